@@ -1,0 +1,1 @@
+"""The system's side of a dialogue, shared by the simulator and the live `Dialogue`."""

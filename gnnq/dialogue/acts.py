@@ -1,0 +1,165 @@
+"""Dialogue acts as integers: a kind and a list of items.
+
+The same record serves as any short list of items: a goal's constraints, a query, an agenda.
+"""
+
+from enum import IntEnum
+
+from gnnq.dialogue.chance import below
+from gnnq.dialogue.compiled import Record, record, rule
+from gnnq.domain.domain import MAX_CONSTRAINTS
+
+
+class Kind(IntEnum):
+    HELLO = 0
+    THANKYOU = 1
+    ACK = 2
+    BYE = 3
+    INFORM = 4
+    REQUEST = 5
+    REQALTS = 6
+    REQMORE = 7
+    CONFIRM = 8
+    AFFIRM = 9
+    NEGATE = 10
+    DENY = 11
+    REPEAT = 12
+    NULL = 13
+    SELECT = 14  # the system's alone
+
+
+USER_KINDS = 14
+
+# An item's slot is a place in `Domain.slots`, or:
+NO_SLOT = -1  # as in inform(=dontcare)
+TYPE = -2  # as in inform(type=restaurant)
+
+# An item's value is a place in `Slot.words`, or:
+NO_VALUE = -1  # as in request(phone)
+DONTCARE = -2
+NO_NAME = -3  # as in inform(name=none)
+UNKNOWN = -4  # a value that the slot does not have
+
+MAX_ITEMS = MAX_CONSTRAINTS + 8
+
+ITEM = record(value="i4", slot="i2", negated="u1", kind="u1")  # `kind` is for agenda entries
+ACT = record(kind="i4", count="i4", items=(ITEM, MAX_ITEMS))
+HYPOTHESIS = record(score="f8", act=ACT)
+
+
+@rule
+def begin(act: Record, kind: int) -> None:
+    act.kind = kind
+    act.count = 0
+
+
+@rule
+def add(act: Record, slot: int, value: int, negated: bool = False) -> None:
+    if act.count < MAX_ITEMS:
+        item = act.items[act.count]
+        item.slot, item.value, item.negated = slot, value, negated
+        act.count += 1
+
+
+@rule
+def append(act: Record, item: Record) -> None:
+    if act.count < MAX_ITEMS:
+        act.items[act.count] = item
+        act.count += 1
+
+
+@rule
+def copy(source: Record, target: Record) -> None:
+    target.kind, target.count = source.kind, source.count
+    for i in range(source.count):
+        target.items[i] = source.items[i]
+
+
+@rule
+def remove(act: Record, index: int) -> None:
+    act.count -= 1
+    for i in range(index, act.count):
+        act.items[i] = act.items[i + 1]
+
+
+@rule
+def find(act: Record, slot: int, negated: bool = False) -> int:
+    """The index of the first item on `slot`, or -1."""
+    for i in range(act.count):
+        if act.items[i].slot == slot and act.items[i].negated == negated:
+            return i
+    return -1
+
+
+@rule
+def value_of(act: Record, slot: int, negated: bool = False) -> int:
+    index = find(act, slot, negated)
+    return int(act.items[index].value) if index >= 0 else NO_VALUE
+
+
+@rule
+def discard(act: Record, slot: int, negated: bool = False) -> None:
+    index = find(act, slot, negated)
+    if index >= 0:
+        remove(act, index)
+
+
+@rule
+def position(act: Record, slot: int, value: int, negated: bool = False) -> int:
+    """The index of the first item that is exactly this one, or -1."""
+    for i in range(act.count):
+        item = act.items[i]
+        if item.slot == slot and item.value == value and item.negated == negated:
+            return i
+    return -1
+
+
+@rule
+def contains(act: Record, item: Record) -> bool:
+    return position(act, item.slot, item.value, item.negated == 1) >= 0
+
+
+@rule
+def equal(one: Record, other: Record) -> bool:
+    """Whether two acts are the same but for the order of their items."""
+    if one.kind != other.kind or one.count != other.count:
+        return False
+    for i in range(one.count):
+        if not (contains(other, one.items[i]) and contains(one, other.items[i])):
+            return False
+    return True
+
+
+@rule
+def shuffle(act: Record, count: int, rng: Record) -> None:
+    """Keep `count` of the items, chosen and ordered at random."""
+    for i in range(count):
+        one, other = act.items[i], act.items[i + below(rng, act.count - i)]
+        one.slot, other.slot = other.slot, one.slot
+        one.value, other.value = other.value, one.value
+    act.count = count
+
+
+@rule
+def keep_random(act: Record, most: int, rng: Record) -> None:
+    if act.count > most:
+        shuffle(act, most, rng)
+
+
+@rule
+def is_none_act(act: Record) -> bool:
+    """Whether a system act says that nothing, or nothing more, was found."""
+    return bool(act.kind == Kind.INFORM and act.count > 0 and act.items[0].value == NO_NAME)
+
+
+@rule
+def is_no_more(act: Record) -> bool:
+    return is_none_act(act) and bool(act.count > 1 and act.items[1].negated == 1)
+
+
+@rule
+def offered_name(act: Record, name_slot: int) -> int:
+    """The entity that a system act offers or answers about, or `NO_VALUE`."""
+    if act.kind == Kind.INFORM and act.count > 0 and act.items[0].slot == name_slot:
+        return max(int(act.items[0].value), NO_VALUE)
+    return NO_VALUE

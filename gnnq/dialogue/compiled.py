@@ -1,0 +1,78 @@
+"""How the dialogue rules are compiled: records for state, `@rule` inside, `@kernel` at the door.
+
+Compiled code allocates nothing and counts no references, so passing an array costs no more than
+passing its address. It checks no bounds either: every list in a record checks its own capacity.
+`NUMBA_BOUNDSCHECK=1` turns the checks on, and `NUMBA_DISABLE_JIT=1` runs it all as plain Python.
+"""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core import config, event
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Record: TypeAlias = Any
+Array: TypeAlias = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def record(**fields: Any) -> np.dtype[Any]:
+    """A structured dtype whose fields read as attributes. `(dtype, n)` is an array of n."""
+    formats, offsets, size = [np.dtype(each) for each in fields.values()], [], 0
+    for field in formats:  # aligned here, as NumPy forgets the alignment of a nested np.record
+        size += -size % min(8, field.base.itemsize)
+        offsets.append(size)
+        size += field.itemsize
+    layout = {"names": list(fields), "formats": formats, "offsets": offsets}
+    return np.dtype((np.record, layout | {"itemsize": size + -size % 8}))
+
+
+def rule(function: Function) -> Function:
+    """Let compiled code call `function`."""
+    options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, register_jitable(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call from Python, and keep the result on disk."""
+    usual, config.CACHE_DIR = config.CACHE_DIR, str(CACHE)  # type: ignore[attr-defined]
+    try:
+        return cast(Function, numba.njit(cache=True, _nrt=False, error_model="numpy")(function))
+    finally:
+        config.CACHE_DIR = usual  # type: ignore[attr-defined]
+
+
+def _cache_folder() -> Path:
+    """A folder named after all the compiled source, as Numba misses edits to a callee's file."""
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256(f"{numba.__version__} {config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
+    sources = [*package.glob("dialogue/*.py"), *package.glob("simulator/*.py")]
+    for path in sorted([package / "domain/domain.py", *sources]):
+        digest.update(path.read_bytes())
+    root = config.CACHE_DIR or platformdirs.user_cache_path("gnnq") / "compiled"  # type: ignore[attr-defined]
+    return Path(root) / digest.hexdigest()[:16]
+
+
+class _CompileNotice(event.Listener):
+    """Says why the first run pauses. Numba calls it only when the cache has no answer."""
+
+    said = False
+
+    def on_start(self, event: event.Event) -> None:
+        if not self.said and event.data["dispatcher"].py_func.__module__.startswith("gnnq."):
+            self.said = True
+            print("gnnq: compiling the dialogue engine (once, about 30 s)...", file=sys.stderr)
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+CACHE = _cache_folder()
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,85 @@
+"""The system's side of a batch of dialogues, and its compiled entry points."""
+
+import numpy as np
+
+from gnnq.dialogue import rules, state, tracker
+from gnnq.dialogue.actions import GENERAL, QUESTIONS
+from gnnq.dialogue.acts import DONTCARE
+from gnnq.dialogue.compiled import Array, kernel
+from gnnq.dialogue.features import Layout, write_features
+from gnnq.dialogue.lookup import Table, database
+from gnnq.domain.domain import Domain
+
+
+class System:
+    """The states of `size` dialogues in one domain, and the actions that each allows."""
+
+    def __init__(self, domain: Domain, size: int) -> None:
+        self.domain = domain
+        self.ontology, self.table = database(domain)
+        self.states = np.zeros(size, state.STATE)
+        self.masks = np.zeros((size, QUESTIONS * len(domain.constraints) + GENERAL), np.bool_)
+
+    def observe(self, layout: Layout, lanes: Array) -> Array:
+        """The observations of the dialogues numbered in `lanes`, `[len(lanes), layout.width]`."""
+        out = np.empty((len(lanes), layout.width), np.float32)
+        _observe(self.ontology, self.table, self.states, self.masks, lanes, layout.code, out)
+        return out
+
+    def reset(self, lane: int) -> None:
+        _reset(self.ontology, self.table, self.states, self.masks, lane)
+
+    def listen(self, lane: int, nbest: Array) -> None:
+        """Take the state's `spoken` act as said, and track the user's answer to it."""
+        _listen(self.ontology, self.table, self.states, self.masks, lane, nbest)
+
+    def refresh_mask(self, lane: int) -> None:
+        _refresh_mask(self.ontology, self.states, self.masks, lane)
+
+    def beliefs(self, lane: int) -> dict[str, dict[str, float]]:
+        """`{slot: {value: probability}}`, strongest first, without zeros or "not mentioned"."""
+        slots, known = self.domain.slots, self.states[lane]
+        beliefs: dict[str, dict[str, float]] = {name: {} for name in self.domain.informable}
+        for p, _, value, slot in sorted(known.beliefs[: known.belief_count].tolist(), reverse=True):
+            word = "dontcare" if value == DONTCARE else slots[slot].words[value]
+            beliefs[slots[slot].name][word] = p
+        return beliefs
+
+    def speak(self, lane: int, action: int) -> int:
+        """Carry out a summary action or a `Rule`, and return the action taken."""
+        return _speak(self.ontology, self.table, self.states, self.masks, lane, int(action))
+
+
+@kernel
+def _observe(
+    ontology: Array, table: Table, states: Array, masks: Array, lanes: Array, code: int, out: Array
+) -> None:
+    for i in range(len(lanes)):
+        write_features(ontology[0], table, states[lanes[i]], code, masks[lanes[i]], out[i])
+
+
+@kernel
+def _reset(ontology: Array, table: Table, states: Array, masks: Array, lane: int) -> None:
+    state.reset(ontology[0], states[lane])
+    tracker.update_search(ontology[0], table, states[lane])
+    rules.write_mask(ontology[0], states[lane], masks[lane])
+
+
+@kernel
+def _listen(
+    ontology: Array, table: Table, states: Array, masks: Array, lane: int, nbest: Array
+) -> None:
+    if states[lane].turn > 0 or states[lane].spoken.count > 0:
+        tracker.note_system_act(ontology[0], states[lane])
+    tracker.track(ontology[0], table, states[lane], nbest)
+    rules.write_mask(ontology[0], states[lane], masks[lane])
+
+
+@kernel
+def _refresh_mask(ontology: Array, states: Array, masks: Array, lane: int) -> None:
+    rules.write_mask(ontology[0], states[lane], masks[lane])
+
+
+@kernel
+def _speak(ontology: Array, table: Table, states: Array, masks: Array, lane: int, action: int) -> int:
+    return rules.speak(ontology[0], table, states[lane], action, masks[lane])

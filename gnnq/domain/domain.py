@@ -1,0 +1,177 @@
+"""A domain: its slots, their values and a table of entities, held as integer codes."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gnnq.errors import GnnqError
+
+MAX_CONSTRAINTS = 64
+MAX_INFORMABLE = MAX_CONSTRAINTS + 8
+MAX_SLOTS = 128
+MAX_ROWS = 1_000_000
+
+NOT_AVAILABLE = "not available"
+MISSING = (NOT_AVAILABLE, "")
+
+BENCHMARK = {
+    "CamRestaurants": "fac9bfbee62641f4",
+    "SFRestaurants": "bbbff6468696cb95",
+    "Laptops11": "943d40b63a51b739",
+}
+"""The fingerprints of the three domains that follow the benchmark's goal rule and quirks."""
+
+
+def key(text: str) -> str:
+    """The form in which names and values are compared: case, spacing and underscores aside."""
+    return " ".join(text.replace("_", " ").casefold().split())
+
+
+class Role(IntEnum):
+    """What a slot is for. Users can ask about all of them."""
+
+    CONSTRAINT = 0  # goals constrain it and the system asks about it
+    NAME = 1
+    INFORMABLE = 2  # tracked, but never part of a search
+    DETAIL = 3
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A column of the table. A value's code is its place in `words`.
+
+    `words` holds the ontology's `size` values, then those that only the table has, and from
+    `present` on the spellings of a missing value.
+    """
+
+    name: str
+    role: Role
+    words: tuple[str, ...] = field(repr=False)
+    size: int
+    present: int
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        return self.words[: self.size]
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        """Each word's code, by its `key`."""
+        return {key(word): code for code, word in reversed(list(enumerate(self.words)))}
+
+    @cached_property
+    def yes_no(self) -> tuple[int, int] | None:
+        """The codes that a bare "yes" and "no" stand for, if the slot is binary."""
+        if self.role == Role.CONSTRAINT and self.size == 2:
+            for yes, no in (("1", "0"), ("yes", "no")):
+                if {yes, no} == set(self.values):
+                    return self.codes[yes], self.codes[no]
+        return None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Domain:
+    """What a dialogue is about. Get one from `gnnq.load_domain`.
+
+    Attributes:
+        name: The domain's name.
+        kind: What an entity is called, such as "restaurant".
+        slots: The constraint slots in alphabetical order, `name`, other informable slots, details.
+        cells: The table as codes, `[rows, slots]`.
+        requestable: All slots' names, in the order of the source.
+        informable: The names of the slots that have a belief, in the order of the source.
+        synonyms: For typed chat, `{slot: {value: other ways to say it}}`.
+        bins: For typed chat, the edges between the values of each slot that bins a number.
+    """
+
+    name: str
+    kind: str
+    slots: tuple[Slot, ...]
+    cells: NDArray[np.int32]
+    requestable: tuple[str, ...]
+    informable: tuple[str, ...]
+    synonyms: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    bins: Mapping[str, Sequence[float]] = field(default_factory=dict)
+
+    @classmethod
+    def from_columns(
+        cls,
+        name: str,
+        kind: str,
+        columns: Mapping[str, Sequence[str]],
+        informable: Mapping[str, Sequence[str]],
+        constraints: Sequence[str],
+    ) -> "Domain":
+        """Encode tidy text `columns`. `informable` lists the values of `name` and `constraints`."""
+        check_size(name, len(columns["name"]), len(columns), len(constraints), len(informable))
+        roles = dict.fromkeys(sorted(constraints), Role.CONSTRAINT) | {"name": Role.NAME}
+        roles |= {slot: Role.INFORMABLE for slot in informable if slot not in roles}
+        roles |= {slot: Role.DETAIL for slot in columns if slot not in roles}
+        cells = np.empty((len(columns["name"]), len(roles)), np.int32)
+        slots = []
+        for place, (slot, role) in enumerate(roles.items()):
+            values = dict.fromkeys(informable.get(slot, ()))
+            if role != Role.DETAIL and not values:
+                raise GnnqError(f"{name}: slot {slot!r} has no values. Fill it in or leave it out.")
+            present = [word for word in values | dict.fromkeys(columns[slot]) if word not in MISSING]
+            codes = {word: code for code, word in enumerate([*present, *MISSING])}
+            cells[:, place] = np.fromiter(map(codes.__getitem__, columns[slot]), np.int32)
+            slots.append(Slot(slot, role, tuple(codes), len(values), len(present)))
+        return cls(name, kind, tuple(slots), cells, tuple(columns), tuple(informable))
+
+    @cached_property
+    def constraints(self) -> tuple[str, ...]:
+        """The names of the constraint slots, one for each S-node of the graph."""
+        return tuple(slot.name for slot in self.slots if slot.role == Role.CONSTRAINT)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each slot's place in `slots`, by the `key` of its name."""
+        return {key(slot.name): place for place, slot in enumerate(self.slots)}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that shapes a simulated dialogue."""
+        slots = [(slot.name, slot.role, slot.words, slot.size) for slot in self.slots]
+        digest = hashlib.sha256(json.dumps([slots, self.requestable, self.informable]).encode())
+        digest.update(self.cells.astype("<i4").tobytes())
+        return digest.hexdigest()[:16]
+
+    @property
+    def is_benchmark(self) -> bool:
+        return self.fingerprint in BENCHMARK.values()
+
+    def slot(self, name: str) -> Slot:
+        return self.slots[self.places[key(name)]]
+
+    def record(self, row: int) -> dict[str, str]:
+        """One entity, as `{slot: value}`."""
+        cells = zip(self.slots, self.cells[row].tolist(), strict=True)
+        words = {slot.name: slot.words[code] for slot, code in cells}
+        return {name: words[name] for name in self.requestable}
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __repr__(self) -> str:
+        return f"Domain({self.name!r}, rows={len(self)}, constraints={list(self.constraints)})"
+
+
+def check_size(name: str, rows: int, slots: int, constraints: int = 1, informable: int = 1) -> None:
+    """Refuse a domain that is empty, or too large for the compiled code's records."""
+    for what, count, most in (
+        ("rows", rows, MAX_ROWS),
+        ("columns", slots, MAX_SLOTS),
+        ("constraint slots", constraints, MAX_CONSTRAINTS),
+        ("informable slots", informable, MAX_INFORMABLE),
+    ):
+        if count == 0:
+            raise GnnqError(f"{name} has no {what}.")
+        if count > most:
+            raise GnnqError(f"{name} has more than {most:,} {what}, which is the limit.")

@@ -1,0 +1,46 @@
+"""PyDial's own domains: where they are kept, and how to download them."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from gnnq.errors import GnnqError, first_line
+
+SOURCE = (
+    "https://raw.githubusercontent.com/zxsted/Pydial/"
+    "1cf89035b92e57c9626734ee2c99057ff77951c0/ontology/ontologies/"
+)
+CHECKSUMS = {
+    "CamRestaurants-dbase.db": "52a7508b3d2f5c50104da66a228a18b1a1f9b2a542a59c461e82838ee597a777",
+    "CamRestaurants-rules.json": "f38672c5425f5c54e713e476fa53ed560230bfbddd4ca909c03dcd782da76f66",
+    "Laptops11-dbase.db": "ffb3dd676b06176d0255c337e3cd0cc70536769bbbac3454a42443e49d2d5f06",
+    "Laptops11-rules.json": "ffaf9f508504b4306a731ada7c2047ce21a15393eedc829a1b5661f24dfa716d",
+    "SFRestaurants-dbase.db": "a3fcad362801a19c03d06cff9378a7d6f9e2e19046bf775dd8276f341b470b0d",
+    "SFRestaurants-rules.json": "ff6faf0ecffcbc5c2fb0baaa8dece19ae60cbcdd039c712b40ed5ad801c0d1b5",
+}
+
+
+def data_folder() -> Path:
+    """Where domains are looked up by name: `$GNNQ_DATA`, else the user's cache."""
+    chosen = os.environ.get("GNNQ_DATA")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("gnnq") / "domains"
+
+
+def fetch(url: str = SOURCE) -> Path:
+    """Download the benchmark's six files into the data folder, check them, and return the folder."""
+    import pooch
+
+    folder = data_folder()
+    for name, checksum in CHECKSUMS.items():
+        path = folder / name
+        if path.exists() and pooch.file_hash(str(path)) != checksum:
+            raise GnnqError(f"{path} is not the benchmark's file. Move it away, then fetch again.")
+        try:
+            pooch.retrieve(f"{url.rstrip('/')}/{name}", checksum, fname=name, path=folder)
+        except (OSError, ValueError) as error:
+            raise GnnqError(
+                f"Could not fetch {name}: {first_line(error)}. You can also set GNNQ_DATA to the "
+                "folder ontology/ontologies of a copy of PyDial."
+            ) from error
+    return folder

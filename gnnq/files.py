@@ -1,0 +1,69 @@
+"""Writing files whole or not at all, and reading typed records."""
+
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+
+from gnnq.errors import GnnqError, first_line, unknown
+
+T = TypeVar("T")
+
+MAX_SETTINGS_BYTES = 20_000_000
+
+
+def write_files(contents: dict[Path, bytes]) -> None:
+    """Write each file beside its place, and move them in only when all are safely on disk."""
+    drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in contents}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                file.write(contents[path])
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            if draft.exists():
+                draft.unlink()
+
+
+def refuse_to_overwrite(path: Path, how: str) -> None:
+    if path.is_file() or (path.is_dir() and any(path.iterdir())):
+        raise GnnqError(f"{path} exists already. Choose another name, or {how}.")
+
+
+def read_settings(path: Path) -> Any:
+    """The contents of a JSON or YAML file."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_SETTINGS_BYTES + 1)
+        if len(content) > MAX_SETTINGS_BYTES:
+            raise ValueError(f"it is larger than {MAX_SETTINGS_BYTES:,} bytes")
+        return json.loads(content) if path.suffix.lower() == ".json" else yaml.safe_load(content)
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
+        raise GnnqError(f"Cannot read {path}: {' '.join(str(error).split())}") from error
+
+
+def validate(kind: type[T], data: Any, source: object) -> T:
+    """Build the dataclass `kind` from plain data, checking names, types and ranges."""
+    import pydantic
+
+    fields = kind.__dataclass_fields__  # type: ignore[attr-defined]
+    if not isinstance(data, dict):
+        raise GnnqError(f"{source} should hold named settings, such as {next(iter(fields))}.")
+    for name in data:
+        if name not in fields:
+            raise GnnqError(f"{source}: {unknown('setting', name, fields)}")
+    try:
+        return pydantic.TypeAdapter(kind).validate_python(data)
+    except pydantic.ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"]))
+        message = first_line(ValueError(problem["msg"].removeprefix("Value error, ")))
+        raise GnnqError(f"{source}: {place + ': ' if place else ''}{message}") from error

@@ -1,0 +1,1 @@
+"""The user's side of a dialogue, and the environments that pit it against the system."""
