@@ -1,0 +1,3 @@
+# GNN-A-C: gnn-a with a learned graph.
+base: gnn-a
+learn_edges: true

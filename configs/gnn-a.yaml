@@ -1,0 +1,3 @@
+# GNN-A: gnn-m with Attention-Comm.
+base: gnn-m
+layer: attention

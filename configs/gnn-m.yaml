@@ -1,0 +1,12 @@
+features: paper-1
+layer: mean
+width: 40
+steps: 2
+learning_rate: 0.002
+updates_per_dialogue: 1
+early_updates: 1500
+target_rate: 0.03
+averaging: 0.1
+epsilon: 0.3
+final_epsilon: 0.02
+epsilon_dialogues: 2000

@@ -1,0 +1,17 @@
+features: plus-1
+layer: mean
+width: 48
+steps: 2
+shared_head: true
+layer_norm: true
+dueling: true
+learning_rate: 0.001
+updates_per_dialogue: 2
+early_updates: 2000
+n_step: 3
+double: true
+target_rate: 0.02
+averaging: 0.1
+epsilon: 0.2
+final_epsilon: 0.02
+epsilon_dialogues: 2000

@@ -1,0 +1,184 @@
+"""Scoring a policy against the simulated user, and reading its dialogues."""
+
+from dataclasses import asdict, dataclass, field
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from gnnq.dialogue.actions import action_names
+from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.features import layout
+from gnnq.dialogue.notation import decode
+from gnnq.domain import DomainLike, load_domain
+from gnnq.errors import GnnqError
+from gnnq.policy.base import Policy
+from gnnq.policy.loading import PolicyLike, load
+from gnnq.simulator.batch import Ending, Purpose, Simulator
+from gnnq.simulator.environments import SIMULATOR_VERSION, EnvironmentLike, environment
+
+LANES = 256
+MEASURES = {
+    "success": "success",
+    "strict_success": "strict_success",
+    "reward": "total_reward",
+    "turns": "turns",
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    """Means over the dialogues, each with its standard error.
+
+    `success` is the benchmark's, from 0 to 1. `strict_success` also holds the user to constraints
+    that it dropped on hearing that there were no more alternatives. `env` is None unless the
+    environment is exactly one of the benchmark's six; `environment` always has its settings.
+    """
+
+    success: float
+    success_se: float
+    strict_success: float
+    strict_success_se: float
+    reward: float
+    reward_se: float
+    turns: float
+    turns_se: float
+    dialogues: int
+    policy: str
+    domain: str
+    env: int | None
+    seed: int
+    environment: dict[str, Any] = field(repr=False)
+    domain_fingerprint: str = field(repr=False)
+    simulator_version: int = field(default=SIMULATOR_VERSION, repr=False)
+
+
+def evaluate(
+    policy: PolicyLike,
+    domain: DomainLike = "demo-restaurants",
+    env: EnvironmentLike = 3,
+    dialogues: int = 5000,
+    seed: int = 0,
+    **settings: Any,
+) -> Result:
+    """Score a policy on the first `dialogues` test dialogues of `seed`, each played to its end.
+
+    Args:
+        policy: A `Policy`, or what `gnnq.load` takes.
+        domain: A `Domain`, or what `gnnq.load_domain` takes.
+        env: A benchmark environment from 1 to 6, or an `Environment`.
+        dialogues: How many dialogues to play.
+        seed: Picks the dialogues. No seed's test dialogues are any seed's training dialogues.
+        settings: Changes to the environment, such as `error_rate=0.2` or `mask_bye=False`.
+    """
+    check_count("dialogues", dialogues)
+    conditions, domain, policy = environment(env, **settings), load_domain(domain), load(policy)
+    simulator = Simulator(domain, [conditions], min(LANES, dialogues), dialogues, seed)
+    return Result(
+        **play(policy, simulator),
+        dialogues=int(dialogues),
+        policy=policy.name,
+        domain=domain.name,
+        env=conditions.number,
+        seed=int(seed),
+        environment=asdict(conditions),
+        domain_fingerprint=domain.fingerprint,
+    )
+
+
+def check_count(name: str, count: object) -> None:
+    if not isinstance(count, Integral) or int(count) < 1:
+        raise GnnqError(f"{name} must be a whole number above 0, not {count!r}.")
+
+
+def play(policy: Policy, simulator: Simulator) -> dict[str, Any]:
+    """Play all of the simulator's dialogues, and return each measure's mean and standard error."""
+    policy.check(simulator.domain)
+    actions = np.zeros(len(simulator.lanes), np.int64)
+    count, sums, squares = 0, np.zeros(len(MEASURES)), np.zeros(len(MEASURES))
+    while not simulator.finished:
+        lanes = simulator.running
+        actions[lanes] = policy.decide(simulator, lanes)[0]
+        steps = simulator.step(actions)
+        ended = np.flatnonzero(steps["ending"])
+        measures = np.array([steps[name][ended] for name in MEASURES.values()], float)
+        count, sums, squares = count + len(ended), sums + measures.sum(1), squares + (measures**2).sum(1)
+    means = sums / count
+    errors = np.sqrt(np.maximum(squares / count - means**2, 0) / max(count - 1, 1))
+    names = [*MEASURES, *(f"{name}_se" for name in MEASURES)]
+    return dict(zip(names, [*means.tolist(), *errors.tolist()], strict=True))
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What the user said, what the system heard and believed, and what it answered."""
+
+    user: str
+    nbest: list[tuple[str, float]]
+    belief: dict[str, dict[str, float]]
+    allowed: list[str]
+    q_values: dict[str, float] | None
+    action: str | None
+    system: str
+    observation: Array = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    goal: str
+    turns: list[Turn]
+    ending: str
+    success: bool
+    strict_success: bool
+    reward: float
+
+    def __str__(self) -> str:
+        lines = [f"goal:   {self.goal}", "system: hello()"]
+        for turn in self.turns:
+            heard = max(turn.nbest, key=lambda hypothesis: hypothesis[1])[0]
+            lines.append(f"user:   {turn.user}" + (f"  [heard as {heard}]" * (heard != turn.user)))
+            lines.append(f"system: {turn.system}")
+        if self.ending.startswith("user"):
+            lines.pop()  # the user has left, and never hears the last act
+        outcome = "success" if self.success else "failure"
+        return "\n".join([*lines, f"{outcome}, reward {self.reward:g}"])
+
+
+def sample_dialogues(
+    policy: PolicyLike,
+    domain: DomainLike = "demo-restaurants",
+    env: EnvironmentLike = 3,
+    dialogues: int = 1,
+    seed: int = 0,
+    **settings: Any,
+) -> list[Transcript]:
+    """The first dialogues that `evaluate` plays with the same arguments, turn by turn."""
+    domain, policy = load_domain(domain), load(policy)
+    policy.check(domain)
+    simulator = Simulator(domain, [environment(env, **settings)], 1, dialogues, seed, Purpose.TEST)
+    transcripts = []
+    while not simulator.finished:
+        transcripts.append(_transcribe(policy, simulator))
+        simulator.fill()
+    return transcripts
+
+
+def _transcribe(policy: Policy, simulator: Simulator) -> Transcript:
+    domain, user, lane = simulator.domain, simulator.users[0], np.arange(1)
+    names, shape = action_names(domain.constraints), layout(policy.features, domain)
+    wants, asks = (decode(each, domain).items for each in (user.constraints, user.requests))
+    goal = f"{', '.join(map(str, wants))}; asks for {', '.join(item.slot for item in asks)}"
+    turns = []
+    while not simulator.finished:
+        said, belief = str(decode(user.reply, domain)), simulator.beliefs(0)
+        heard = simulator.nbests[0, : simulator.lanes[0].hypotheses]
+        nbest = [(str(decode(each.act, domain)), float(each.score)) for each in heard]
+        allowed = [names[action] for action in np.flatnonzero(simulator.masks[0])]
+        observation, (actions, values) = simulator.observe(shape, lane)[0], policy.decide(simulator, lane)
+        (step,) = simulator.step(actions, refill=False)
+        q_values = None if values is None else dict(zip(names, values[0].tolist(), strict=True))
+        action = names[step.action] if step.action >= 0 else None
+        system = str(decode(simulator.states[0].spoken, domain))
+        turns.append(Turn(said, nbest, belief, allowed, q_values, action, system, observation))
+    outcome = bool(step.success), bool(step.strict_success), float(step.total_reward)
+    return Transcript(goal, turns, Ending(step.ending).name.lower(), *outcome)

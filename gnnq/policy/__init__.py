@@ -1,0 +1,1 @@
+"""Policies, their files, and the live dialogue."""

@@ -1,0 +1,87 @@
+"""`gnnq.load`: a policy by name or from its folder."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from gnnq.catalog import shipped
+from gnnq.catalog.policies import (
+    EXPORT_FILE,
+    RECORD_FILE,
+    WEIGHTS_FILE,
+    PolicyRecord,
+    list_pretrained,
+    read_record,
+)
+from gnnq.dialogue.actions import ACTION_SET
+from gnnq.dialogue.features import MAX_FLAT_WIDTH, PLUS_WIDTHS
+from gnnq.dialogue.rules import Rule
+from gnnq.domain.domain import MAX_CONSTRAINTS
+from gnnq.errors import GnnqError, unknown
+from gnnq.policy.base import Policy, RulePolicy
+
+if TYPE_CHECKING:
+    from gnnq.policy.neural import LayerClass
+
+PolicyLike: TypeAlias = str | os.PathLike[str] | Policy
+
+RULES = tuple(rule.name.lower() for rule in Rule)
+MAX_WEIGHT_BYTES = 1_000_000_000
+
+
+def load(policy: PolicyLike, layer: "LayerClass | None" = None) -> Policy:
+    """Load a policy.
+
+    Args:
+        policy: A name from `list_pretrained`; a folder written by `Policy.save`, `gnnq train` or
+            `gnnq export`; or "handcrafted", "heuristic" or "random".
+        layer: The class of a custom layer, if the policy has one.
+    """
+    if isinstance(policy, Policy):
+        return policy
+    if policy in RULES:
+        return RulePolicy(str(policy))
+    folder = _find(policy)
+    record = read_record(folder)
+    _check(record, folder)
+    if (folder / EXPORT_FILE).exists() and not (folder / WEIGHTS_FILE).exists():
+        from gnnq.policy.exported import ExportedPolicy
+
+        return ExportedPolicy(_read_weights(folder / EXPORT_FILE, record), record, str(policy))
+    weights = _read_weights(folder / WEIGHTS_FILE, record)
+    from gnnq.policy.neural import NeuralPolicy
+
+    return NeuralPolicy.from_bytes(weights, record, str(policy), layer)
+
+
+def _find(policy: str | os.PathLike[str]) -> Path:
+    if policy in list_pretrained():
+        return shipped("zoo") / policy
+    path = Path(policy).expanduser()
+    for folder in (path.parent if path.is_file() else path, path / "policy"):
+        if (folder / RECORD_FILE).is_file():
+            return folder
+    if path.exists():
+        raise GnnqError(f"{path} is not a policy: it has no {RECORD_FILE}.")
+    raise unknown("policy", str(policy), [*RULES, *list_pretrained()], "A policy's folder works too.")
+
+
+def _check(record: PolicyRecord, folder: Path) -> None:
+    if record.action_set != ACTION_SET:
+        raise GnnqError(f"{folder} has the unknown action set {record.action_set!r}. Upgrade gnnq.")
+    fits = 0 < record.inputs[0] <= MAX_FLAT_WIDTH and 0 <= record.inputs[1] <= PLUS_WIDTHS[1]
+    slots = None if record.slots is None else 0 < len(record.slots) <= MAX_CONSTRAINTS
+    if not fits or slots is not (None if record.architecture.fits_any_domain else True):
+        raise GnnqError(f"{folder / RECORD_FILE} is damaged: its inputs or slots are impossible.")
+
+
+def _read_weights(path: Path, record: PolicyRecord) -> bytes:
+    if not path.is_file():
+        raise GnnqError(f"{path} is missing.")
+    if path.stat().st_size > MAX_WEIGHT_BYTES:
+        raise GnnqError(f"{path} is larger than the limit of {MAX_WEIGHT_BYTES:,} bytes.")
+    weights = path.read_bytes()
+    if hashlib.sha256(weights).hexdigest() != record.checksum:
+        raise GnnqError(f"{path} is damaged or cut short: its checksum is not that in {RECORD_FILE}.")
+    return weights

@@ -1,0 +1,1 @@
+"""Learners as LightningModules, and the data module that plays their dialogues."""

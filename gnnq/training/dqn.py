@@ -1,0 +1,67 @@
+"""Deep Q-learning over summary actions."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gnnq.dialogue.compiled import Array
+from gnnq.policy.base import best_allowed
+from gnnq.policy.neural import run
+from gnnq.training.learner import Learner, follow, frozen_copy
+from gnnq.training.replay import Transitions
+
+
+class DQN(Learner):
+    """DQN as in equations 1 and 13 of Chen et al. (2018), with a soft target network.
+
+    Masks apply when acting and in the target. The recipe can add double Q-learning, n-step returns
+    and advantage learning, which the paper's four variants leave off.
+
+    Example::
+
+        module = gnnq.DQN.from_pretrained("gnn-plus.universal")
+        lightning.Trainer().fit(module, datamodule=gnnq.DialogueDataModule(dialogues=1000))
+        module.policy.save("my-policy")
+    """
+
+    def training_step(self, batch: Transitions, batch_idx: int) -> Tensor:
+        return self.report(self.loss(batch))
+
+    def loss(self, batch: Transitions) -> Tensor:
+        taken = batch.actions[:, None]
+        q_values = self.network(batch.observations)
+        with torch.no_grad():
+            next_q = self.target(batch.next_observations)
+            chooser = self.network(batch.next_observations) if self.recipe.double else next_q
+            best = chooser.masked_fill(~batch.next_masks, -torch.inf).argmax(1, keepdim=True)
+            y = batch.returns[:, None] + batch.discounts[:, None] * next_q.gather(1, best)
+            if self.recipe.action_gap:
+                value = q_values.masked_fill(~batch.masks, -torch.inf).amax(1, keepdim=True)
+                y -= self.recipe.action_gap * (value - q_values.gather(1, taken)).clamp(0, 0.25)
+        loss = torch.nn.functional.mse_loss(q_values.gather(1, taken), y)
+        if self.recipe.learn_edges:
+            loss = loss + self.recipe.edge_kl * self.network.edges.kl()
+        return loss
+
+    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Epsilon-greedy over the allowed actions."""
+        greedy = best_allowed(run(self.network, observations), masks)
+        wanders = rng.random(len(masks)) < self.recipe.epsilon_at(self.dialogues)
+        actions = np.where(wanders, best_allowed(rng.random(masks.shape), masks), greedy)
+        return actions, actions != greedy
+
+    def _adopt(self, *args: Any, **kwargs: Any) -> None:
+        super()._adopt(*args, **kwargs)
+        if self.recipe.learn_edges:
+            self.network.edges.temperature = self.recipe.edge_temperature
+        self.target = frozen_copy(self.network)
+
+    def on_train_start(self) -> None:
+        super().on_train_start()
+        self._targets = list(self.target.parameters())
+
+    def after_update(self) -> None:
+        super().after_update()
+        follow(self._targets, self._weights, self.recipe.target_rate)

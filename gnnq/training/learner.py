@@ -1,0 +1,273 @@
+"""What all learners share: a recipe, a network that fits the data, a budget, and validation."""
+
+import copy
+import dataclasses
+import os
+import pkgutil
+from contextlib import ExitStack
+from typing import Any, Self
+
+import numpy as np
+import torch
+from lightning.pytorch import LightningModule
+from lightning.pytorch.utilities import rank_zero_info
+from torch import Tensor
+
+from gnnq.catalog import shipped
+from gnnq.catalog.policies import PolicyRecord
+from gnnq.catalog.recipes import Recipe, RecipeLike, load_recipe
+from gnnq.dialogue.actions import ACTION_SET
+from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.features import Layout, layout
+from gnnq.domain import Domain
+from gnnq.errors import GnnqError, first_line
+from gnnq.evaluation import MEASURES, play
+from gnnq.files import read_settings, validate
+from gnnq.nn.q_network import QNetwork
+from gnnq.policy.base import vocabulary
+from gnnq.policy.loading import load
+from gnnq.policy.neural import LAYERS, LayerClass, NeuralPolicy, build_network, one_thread
+from gnnq.simulator.environments import SIMULATOR_VERSION
+from gnnq.training.data import DialogueDataModule, Exam
+from gnnq.training.replay import Replay
+
+
+class Learner(LightningModule):
+    """A policy in training. Make one with `from_recipe` or `from_pretrained`.
+
+    Attributes:
+        recipe: Its settings.
+        network: The network that is being trained. It is built when the domain is known.
+        average: A running average of that network, which is the policy.
+        dialogues: The dialogues that it has played in this run.
+    """
+
+    network: QNetwork
+    average: QNetwork
+
+    def __init__(
+        self, recipe: RecipeLike, record: dict[str, Any] | None = None, layer: LayerClass | None = None
+    ) -> None:
+        super().__init__()
+        self.recipe, self.layer = load_recipe(recipe), layer
+        self.record: PolicyRecord | None = None
+        self.dialogues = 0
+        self._settings = ExitStack()
+        self._hparams_initial = self._hparams = {"recipe": dataclasses.asdict(self.recipe)}
+        if record is not None:
+            self._adopt(validate(PolicyRecord, record, "checkpoint"), seed=0)
+
+    @classmethod
+    def from_recipe(cls, recipe: RecipeLike, layer: LayerClass | None = None, **changes: Any) -> Self:
+        """Start from scratch, with a recipe's name or YAML file and any `changes` to it."""
+        recipe = load_recipe(recipe, **changes)
+        if layer is not None and recipe.layer in LAYERS:
+            recipe = dataclasses.replace(recipe, layer=f"{layer.__module__}.{layer.__qualname__}")
+        return cls(recipe, layer=layer or import_layer(recipe.layer))
+
+    @classmethod
+    def from_pretrained(
+        cls, policy: str | os.PathLike[str] | NeuralPolicy, layer: LayerClass | None = None, **changes: Any
+    ) -> Self:
+        """Start from a policy. Its recipe gives way to `configs/tuning/fine-tune.yaml` and `changes`."""
+        start = load(policy, layer)
+        if not isinstance(start, NeuralPolicy):
+            raise GnnqError(f"{start.name} has no network to train. Start from gnn-plus.universal.")
+        gentle = read_settings(shipped("configs") / "tuning/fine-tune.yaml")
+        architecture = dataclasses.asdict(start.record.architecture)
+        recipe = load_recipe(start.record.recipe | architecture | gentle, **changes)
+        if recipe.architecture != start.record.architecture:
+            raise GnnqError(f"Fine-tuning cannot change the architecture of {start.name}.")
+        learner = cls(recipe, layer=layer)
+        learner._adopt(dataclasses.replace(start.record, scores=()), 0, start.network.state_dict())
+        return learner
+
+    @property
+    def policy(self) -> NeuralPolicy:
+        """A copy of the policy as it stands, on the CPU."""
+        if self.record is None:
+            raise GnnqError("There is no policy yet: the network is built when Trainer.fit starts.")
+        record = dataclasses.replace(self.record, dialogues=self.record.dialogues + self.dialogues)
+        return NeuralPolicy(copy.deepcopy(self.average).float().cpu().requires_grad_(), record)
+
+    def forward(self, state: Any) -> Tensor:
+        return self.average(state)
+
+    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+        """An allowed action for each training dialogue, and which of them are exploratory."""
+        raise NotImplementedError
+
+    def make_memory(self, shape: Layout) -> Any:
+        """Where finished dialogues are kept: `add`, `sample`, `len` and a state dict."""
+        return Replay(shape, self.recipe)
+
+    def reseed(self, rng: np.random.Generator) -> None:
+        """Tie the network's noise to the run's one generator, which checkpoints hold."""
+        if self.recipe.learn_edges or self.recipe.dropout:
+            self.network.generator.manual_seed(int(rng.integers(2**62)))
+
+    # The network
+
+    def setup(self, stage: str) -> None:
+        data = self._data
+        if stage != "fit" and self.record is not None:
+            return
+        record = self._record_for(data.domains)
+        if self.record is None:
+            self._adopt(record, data.seed)
+        elif (record.slots, record.vocabulary) != (self.record.slots, self.record.vocabulary):
+            self._transfer(record, data.seed)
+        else:
+            self.record = record
+        self.train()
+
+    def _record_for(self, domains: list[Domain]) -> PolicyRecord:
+        recipe, first = self.recipe, domains[0]
+        needs = {(d.constraints, vocabulary(recipe.features, d)) for d in domains}
+        if len(needs) > 1 and not recipe.fits_any_domain:
+            raise GnnqError(f"{recipe.name} learns one domain at a time. Use gnn-plus for several.")
+        earlier = self.record.domains if self.record else {}
+        dialogues = self.record.dialogues + self.dialogues if self.record else 0
+        self.dialogues = 0
+        return PolicyRecord(
+            learner=recipe.learner,
+            architecture=recipe.architecture,
+            action_set=ACTION_SET,
+            slots=None if recipe.fits_any_domain else first.constraints,
+            inputs=layout(recipe.features, first)[1:3],
+            vocabulary=vocabulary(recipe.features, first),
+            recipe=dataclasses.asdict(recipe),
+            domains=earlier | {domain.name: domain.fingerprint for domain in domains},
+            dialogues=dialogues,
+            simulator_version=SIMULATOR_VERSION,
+        )
+
+    def _adopt(self, record: PolicyRecord, seed: int, weights: dict[str, Tensor] | None = None) -> None:
+        """Build the networks. Those that `weights` leaves out are fresh."""
+        self.record, self.network = record, build_network(record, self.layer, seed)
+        self.network.load_state_dict(weights or {}, strict=False)
+        self.average = frozen_copy(self.network)
+
+    def _transfer(self, record: PolicyRecord, seed: int) -> None:
+        """MADP's transfer (Chen et al. 2018): keep all that is shared among the slots."""
+        if self.recipe.network == "flat":
+            raise GnnqError("A flat network cannot move to other slots or values. Use a graph policy.")
+        fresh = ("edges.",) if self.recipe.shared_head else ("edges.", "head_s.")
+        weights = self.average.state_dict()
+        self._adopt(record, seed, {k: v for k, v in weights.items() if not k.startswith(fresh)})
+        rank_zero_info(
+            f"{self.recipe.name} was trained on other slots. It keeps its shared weights, and what "
+            "belongs to single slots (output heads, edge probabilities) starts fresh."
+        )
+
+    def train(self, mode: bool = True) -> Self:
+        """Only `network` ever trains, or draws noise."""
+        super().train(False)
+        self.training = mode
+        if self.record is not None:
+            self.network.train(mode)
+        return self
+
+    # The loop
+
+    @property
+    def _data(self) -> DialogueDataModule:
+        data = getattr(self.trainer, "datamodule", None)
+        if not isinstance(data, DialogueDataModule):
+            raise GnnqError("Pass the Trainer datamodule=gnnq.DialogueDataModule(...).")
+        return data
+
+    def configure_optimizers(self) -> Any:
+        recipe = self.recipe
+        return torch.optim.AdamW(
+            self.network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+        )
+
+    def on_train_start(self) -> None:
+        self._weights = list(self.network.parameters())
+        self._averaged = list(self.average.parameters())
+        self._settings.enter_context(one_thread())
+        torch.set_flush_denormal(True)  # Adam's moments for unused weights decay into slow denormals
+        self._settings.callback(torch.set_flush_denormal, False)
+
+    def on_train_end(self) -> None:
+        self._settings.close()
+
+    def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
+        if self.recipe.learning_rate_halflife:
+            for group in self.trainer.optimizers[0].param_groups:
+                group["lr"] = self.recipe.learning_rate_at(self.dialogues)
+
+    def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
+        super().optimizer_step(*args, **kwargs)
+        self.after_update()
+
+    def after_update(self) -> None:
+        experience = self._data.experience
+        follow(self._averaged, self._weights, 1 / (1 + self.recipe.averaging * experience.batches))
+        if experience.done:
+            self.trainer.should_stop = True
+
+    def report(self, loss: Tensor) -> Tensor:
+        """Stop if the loss has diverged, and log it as often as the Trainer writes logs."""
+        if not loss.isfinite():
+            raise GnnqError(
+                f"The loss diverged after {self.dialogues} dialogues. Lower the learning rate."
+            )
+        if (self.global_step + 1) % max(self.trainer.log_every_n_steps, 1) == 0:
+            success, reward = np.mean(self._data.experience.outcomes[-200:], axis=0)
+            metrics = {"train/loss": loss, "train/success": success, "train/reward": reward}
+            self.log_dict(metrics | {"dialogues": float(self.dialogues)}, batch_size=1)
+        return loss
+
+    def validation_step(self, exam: Exam, batch_idx: int) -> None:
+        self._examine("val", exam)
+
+    def test_step(self, exam: Exam, batch_idx: int) -> None:
+        self._examine("test", exam)
+
+    def _examine(self, stage: str, exam: Exam) -> None:
+        assert self.record is not None
+        policy = NeuralPolicy(self.average, self.record)
+        scores = [play(policy, simulator) for simulator in exam.simulators()]
+        means = {f"{stage}/{name}": np.mean([each[name] for each in scores]) for name in MEASURES}
+        self.log_dict(means, batch_size=1, sync_dist=True)
+        self.log("dialogues", float(self.dialogues), batch_size=1, sync_dist=True)
+
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
+        return batch if device.type == "cpu" else super().transfer_batch_to_device(batch, device, 0)
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        record = self.record and dataclasses.asdict(self.record)
+        checkpoint["hyper_parameters"] = {**self.hparams, "record": record}
+        checkpoint["dialogues"] = self.dialogues
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        saved = checkpoint["hyper_parameters"]
+        recipe = load_recipe(saved["recipe"])
+        for name, value in dataclasses.asdict(self.recipe).items():
+            if getattr(recipe, name) != value:
+                raise GnnqError(f"The checkpoint has {name}={getattr(recipe, name)}, not {value}.")
+        self.record = validate(PolicyRecord, saved["record"], "checkpoint")
+        self.dialogues = checkpoint["dialogues"]
+
+
+def frozen_copy(network: QNetwork) -> QNetwork:
+    return copy.deepcopy(network).requires_grad_(False).eval()
+
+
+@torch.no_grad()
+def follow(slow: list[Any], fast: list[Any], rate: float) -> None:
+    """Move the weights `slow` towards `fast`."""
+    torch._foreach_lerp_(slow, fast, rate)
+
+
+def import_layer(name: str) -> LayerClass:
+    """The layer that the user's own recipe or command names."""
+    try:
+        return LAYERS.get(name) or pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise GnnqError(
+            f"Unknown layer {name!r} ({first_line(error)}). Use mean, attention, or an import path "
+            "such as torch_geometric.nn.GATv2Conv."
+        ) from error

@@ -1,0 +1,89 @@
+"""The replay memory, filled one finished dialogue at a time."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gnnq.catalog.recipes import Recipe
+from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.features import Layout
+
+
+class Episode(NamedTuple):
+    """One dialogue as the learner met it, a row for each turn."""
+
+    observations: Array
+    masks: Array
+    actions: Array
+    rewards: Array
+    explored: Array  # the action was not the learner's first choice
+
+
+class Transitions(NamedTuple):
+    """A batch in which the target is `returns + discounts * value(next_observations)`."""
+
+    observations: Tensor
+    masks: Tensor
+    actions: Tensor
+    returns: Tensor
+    discounts: Tensor  # 0 where the dialogue has ended
+    next_observations: Tensor
+    next_masks: Tensor
+
+
+class Replay:
+    """A ring of turns, in which each observation is held once. Memory is taken as it fills."""
+
+    def __init__(self, layout: Layout, recipe: Recipe) -> None:
+        self.recipe, self.added = recipe, 0
+        size = recipe.replay_size
+        self.columns = {
+            "observations": np.zeros((size, layout.width), np.float32),
+            "masks": np.zeros((size, layout.actions), np.bool_),
+            "actions": np.zeros(size, np.int64),
+            "returns": np.zeros(size, np.float32),
+            "discounts": np.zeros(size, np.float32),
+            "next": np.zeros(size, np.int64),
+        }
+
+    def __len__(self) -> int:
+        return min(self.added, self.recipe.replay_size)
+
+    def add(self, episode: Episode) -> None:
+        returns, discounts, following = n_step_returns(episode, self.recipe)
+        rows = (self.added + np.arange(len(returns))) % self.recipe.replay_size
+        values = (*episode[:3], returns, discounts, rows[following])
+        for column, value in zip(self.columns.values(), values, strict=True):
+            column[rows] = value
+        self.added += len(rows)
+
+    def sample(self, rng: np.random.Generator) -> Transitions:
+        rows = rng.integers(len(self), size=self.recipe.batch_size)
+        *now, following = (column[rows] for column in self.columns.values())
+        later = (self.columns[name][following] for name in ("observations", "masks"))
+        return Transitions(*map(torch.from_numpy, (*now, *later)))
+
+    def state_dict(self) -> dict[str, Any]:
+        filled = {name: torch.from_numpy(c[: len(self)]) for name, c in self.columns.items()}
+        return filled | {"added": self.added}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.added = state["added"]
+        for name, column in self.columns.items():
+            column[: len(self)] = state[name].numpy()
+
+
+def n_step_returns(episode: Episode, recipe: Recipe) -> tuple[list[float], list[float], list[int]]:
+    """For each turn: the reward up to the turn whose value is used, its discount, and that turn."""
+    rewards, explored = episode.rewards.tolist(), episode.explored.tolist()
+    returns, discounts, following, length = [], [], [], len(rewards)
+    for start in range(length):
+        total, discount, turn = rewards[start], recipe.discount, start + 1
+        while turn < min(length, start + recipe.n_step) and not explored[turn]:
+            total, discount, turn = total + discount * rewards[turn], discount * recipe.discount, turn + 1
+        returns.append(total * recipe.reward_scale)
+        discounts.append(discount if turn < length else 0.0)
+        following.append(min(turn, length - 1))
+    return returns, discounts, following
