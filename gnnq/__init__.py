@@ -1,0 +1,68 @@
+"""Graph-neural-network dialogue policies: a model zoo, a fast simulator and Lightning training.
+
+Each name is imported on first use, so that listing the zoo needs no torch, and inference no Lightning.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+if TYPE_CHECKING:
+    from gnnq import nn
+    from gnnq.catalog.policies import list_pretrained
+    from gnnq.catalog.recipes import Recipe, list_recipes, load_recipe
+    from gnnq.dialogue.notation import Act, Item
+    from gnnq.domain import Domain, load_domain
+    from gnnq.errors import GnnqError
+    from gnnq.evaluation import Result, evaluate, sample_dialogues
+    from gnnq.policy.base import Policy
+    from gnnq.policy.chat import Chat
+    from gnnq.policy.dialogue import Dialogue, Reply
+    from gnnq.policy.export import export
+    from gnnq.policy.loading import load
+    from gnnq.simulator.environments import Environment
+    from gnnq.simulator.gym import DialogueEnv, DialogueVectorEnv
+    from gnnq.training.data import DialogueDataModule
+    from gnnq.training.dqn import DQN
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "catalog.policies": ["list_pretrained"],
+    "catalog.recipes": ["Recipe", "list_recipes", "load_recipe"],
+    "dialogue.notation": ["Act", "Item"],
+    "domain": ["Domain", "load_domain"],
+    "errors": ["GnnqError"],
+    "evaluation": ["Result", "evaluate", "sample_dialogues"],
+    "policy.base": ["Policy"],
+    "policy.chat": ["Chat"],
+    "policy.dialogue": ["Dialogue", "Reply"],
+    "policy.export": ["export"],
+    "policy.loading": ["load"],
+    "simulator.environments": ["Environment"],
+    "simulator.gym": ["DialogueEnv", "DialogueVectorEnv"],
+    "training.data": ["DialogueDataModule"],
+    "training.dqn": ["DQN"],
+}
+__all__ = ["nn", *(name for names in _HOMES.values() for name in names)]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "nn":
+        return importlib.import_module("gnnq.nn")
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"gnnq.{home}"), name)
+    raise AttributeError(f"module 'gnnq' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+gymnasium.register(
+    "gnnq/Dialogue-v1",
+    entry_point="gnnq.simulator.gym:DialogueEnv",
+    vector_entry_point="gnnq.simulator.gym:DialogueVectorEnv",
+)

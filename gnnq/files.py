@@ -3,8 +3,10 @@
 import json
 import os
 import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import yaml
 
@@ -15,22 +17,30 @@ T = TypeVar("T")
 MAX_SETTINGS_BYTES = 20_000_000
 
 
-def write_files(contents: dict[Path, bytes]) -> None:
-    """Write each file beside its place, and move them in only when all are safely on disk."""
-    drafts = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in contents}
+@contextmanager
+def drafts(paths: Sequence[Path]) -> Iterator[list[BinaryIO]]:
+    """Open a file beside each path, and move them into place only when all are safely on disk."""
+    names = [path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp") for path in paths]
     try:
-        for path, draft in drafts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                file.write(contents[path])
+        with ExitStack() as stack:
+            for path in paths:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            files: list[BinaryIO] = [stack.enter_context(name.open("wb")) for name in names]
+            yield files
+            for file in files:
                 file.flush()
                 os.fsync(file.fileno())
-        for path, draft in drafts.items():
-            draft.replace(path)
+        for name, path in zip(names, paths, strict=True):
+            name.replace(path)
     finally:
-        for draft in drafts.values():
-            if draft.exists():
-                draft.unlink()
+        for name in filter(Path.exists, names):
+            name.unlink()
+
+
+def write_files(contents: dict[Path, bytes]) -> None:
+    with drafts(list(contents)) as files:
+        for file, content in zip(files, contents.values(), strict=True):
+            file.write(content)
 
 
 def refuse_to_overwrite(path: Path, how: str) -> None:

@@ -153,6 +153,17 @@ def load_recipe(recipe: RecipeLike, **changes: Any) -> Recipe:
     return validate(Recipe, settings | changes, "recipe" if isinstance(recipe, dict) else recipe)
 
 
+def fine_tuning_recipe(
+    trained_with: dict[str, Any], architecture: Architecture, changes: dict[str, Any]
+) -> Recipe:
+    """A policy's own recipe, under the gentler settings of `fine-tune.yaml` and then `changes`."""
+    gentle = read_settings(shipped("configs") / "tuning" / "fine-tune.yaml")
+    recipe = load_recipe(trained_with | dataclasses.asdict(architecture) | gentle, **changes)
+    if recipe.architecture != architecture:
+        raise GnnqError("Fine-tuning cannot change a policy's architecture.")
+    return recipe
+
+
 def recipe_settings(recipe: str | os.PathLike[str], depth: int = 0) -> dict[str, Any]:
     """What a recipe's file sets, on top of what its `base` recipe does."""
     path = shipped("configs") / f"{recipe}.yaml" if recipe in list_recipes() else Path(recipe)

@@ -5,9 +5,10 @@ import numpy as np
 from gnnq.dialogue import rules, state, tracker
 from gnnq.dialogue.actions import GENERAL, QUESTIONS
 from gnnq.dialogue.acts import DONTCARE
+from gnnq.dialogue.beliefs import rank_values
 from gnnq.dialogue.compiled import Array, kernel
 from gnnq.dialogue.features import Layout, write_features
-from gnnq.dialogue.lookup import Table, database
+from gnnq.dialogue.lookup import Table, database, first_row_named
 from gnnq.domain.domain import Domain
 
 
@@ -27,14 +28,16 @@ class System:
         return out
 
     def reset(self, lane: int) -> None:
-        _reset(self.ontology, self.table, self.states, self.masks, lane)
+        _reset(self.ontology, self.states, lane)
+        self.refresh(lane)
 
     def listen(self, lane: int, nbest: Array) -> None:
         """Take the state's `spoken` act as said, and track the user's answer to it."""
         _listen(self.ontology, self.table, self.states, self.masks, lane, nbest)
 
-    def refresh_mask(self, lane: int) -> None:
-        _refresh_mask(self.ontology, self.states, self.masks, lane)
+    def refresh(self, lane: int) -> None:
+        """Work out all that follows from the beliefs, after they were written from outside."""
+        _refresh(self.ontology, self.table, self.states, self.masks, lane)
 
     def beliefs(self, lane: int) -> dict[str, dict[str, float]]:
         """`{slot: {value: probability}}`, strongest first, without zeros or "not mentioned"."""
@@ -44,6 +47,11 @@ class System:
             word = "dontcare" if value == DONTCARE else slots[slot].words[value]
             beliefs[slots[slot].name][word] = p
         return beliefs
+
+    def record_named(self, name: int) -> dict[str, str] | None:
+        """The first row with this name, if there is one."""
+        row = first_row_named(self.ontology[0], self.table, name) if name >= 0 else -1
+        return self.domain.record(row) if row >= 0 else None
 
     def speak(self, lane: int, action: int) -> int:
         """Carry out a summary action or a `Rule`, and return the action taken."""
@@ -59,10 +67,8 @@ def _observe(
 
 
 @kernel
-def _reset(ontology: Array, table: Table, states: Array, masks: Array, lane: int) -> None:
+def _reset(ontology: Array, states: Array, lane: int) -> None:
     state.reset(ontology[0], states[lane])
-    tracker.update_search(ontology[0], table, states[lane])
-    rules.write_mask(ontology[0], states[lane], masks[lane])
 
 
 @kernel
@@ -76,7 +82,10 @@ def _listen(
 
 
 @kernel
-def _refresh_mask(ontology: Array, states: Array, masks: Array, lane: int) -> None:
+def _refresh(ontology: Array, table: Table, states: Array, masks: Array, lane: int) -> None:
+    for slot in range(ontology[0].informable):
+        rank_values(ontology[0], states[lane], slot)
+    tracker.update_search(ontology[0], table, states[lane])
     rules.write_mask(ontology[0], states[lane], masks[lane])
 
 

@@ -1,7 +1,6 @@
-from pathlib import Path
-from gnnq.domain.domain import Domain
-from gnnq.domain.ontology import read_pydial
-from gnnq.domain.pydial import data_folder
-DomainLike = object
-def load_domain(d):
-    return d if isinstance(d, Domain) else read_pydial(data_folder()/f"{d}-rules.json", data_folder()/f"{d}-dbase.db")
+"""Slots, values and the table of entities, and the readers that make them from files."""
+
+from gnnq.domain.domain import Domain, Role, Slot
+from gnnq.domain.loading import DomainLike, load_domain
+
+__all__ = ["Domain", "DomainLike", "Role", "Slot", "load_domain"]

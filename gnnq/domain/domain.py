@@ -75,6 +75,15 @@ class Slot:
         return None
 
 
+@dataclass(frozen=True)
+class Bins:
+    """How a constraint slot's values divide the numbers, or minutes of the day, in slot `source`."""
+
+    source: str
+    edges: tuple[float, ...]
+    is_time: bool = False
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Domain:
     """What a dialogue is about. Get one from `gnnq.load_domain`.
@@ -87,7 +96,8 @@ class Domain:
         requestable: All slots' names, in the order of the source.
         informable: The names of the slots that have a belief, in the order of the source.
         synonyms: For typed chat, `{slot: {value: other ways to say it}}`.
-        bins: For typed chat, the edges between the values of each slot that bins a number.
+        aliases: For typed chat, `{slot: other names for it}`.
+        bins: The constraint slots whose values are ranges.
     """
 
     name: str
@@ -97,7 +107,8 @@ class Domain:
     requestable: tuple[str, ...]
     informable: tuple[str, ...]
     synonyms: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
-    bins: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    bins: Mapping[str, Bins] = field(default_factory=dict)
 
     @classmethod
     def from_columns(

@@ -1,10 +1,14 @@
-"""PyDial's own domains: where they are kept, and how to download them."""
+"""The benchmark's domains: where they are kept, how to download them and how to read them."""
 
+import json
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import platformdirs
 
+from gnnq.domain.domain import BENCHMARK, Domain
 from gnnq.errors import GnnqError, first_line
 
 SOURCE = (
@@ -25,6 +29,26 @@ def data_folder() -> Path:
     """Where domains are looked up by name: `$GNNQ_DATA`, else the user's cache."""
     chosen = os.environ.get("GNNQ_DATA")
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("gnnq") / "domains"
+
+
+def read_benchmark(path: Path) -> Domain | None:
+    """One of the three benchmark domains, untidied, from either of its files. Else None."""
+    name = path.name.removesuffix("-rules.json").removesuffix("-dbase.db")
+    if name not in BENCHMARK:
+        return None
+    try:
+        rules = json.loads(path.with_name(f"{name}-rules.json").read_bytes())
+        uri = f"{path.with_name(f'{name}-dbase.db').resolve().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(uri, uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            rows = database.execute(f"SELECT * FROM {name} ORDER BY rowid LIMIT 1000").fetchall()
+        columns = {slot: [row[slot] for row in rows] for slot in rules["requestable"]}
+        domain = Domain.from_columns(
+            name, rules["type"], columns, rules["informable"], rules["system_requestable"]
+        )
+        return domain if domain.is_benchmark else None
+    except (OSError, ValueError, LookupError, TypeError, sqlite3.Error):
+        return None  # the general reader says what is wrong
 
 
 def fetch(url: str = SOURCE) -> Path:

@@ -55,7 +55,11 @@ class GraphQNetwork(QNetwork):
                 parameter.mul_(0.1)
 
     def q_values(self, observations: Tensor, graph: Data | None = None) -> Tensor:
-        h_i, h_s, weight = self._embed(observations)
+        return self.from_nodes(*split(observations, *self.inputs), graph)
+
+    def from_nodes(self, x_i: Tensor, x_s: Tensor, graph: Data | None = None) -> Tensor:
+        """Q-values from the I-nodes' `[batch, width]` and the S-nodes' `[batch, slots, width]`."""
+        h_i, h_s, weight = self._embed(x_i, x_s)
         if graph is None:
             for layer, norm in zip(self.layers, self.norms, strict=True):
                 h_i, h_s = map(norm, layer.dense(h_i, h_s, weight))
@@ -66,15 +70,14 @@ class GraphQNetwork(QNetwork):
 
     def message_shares(self, observations: Tensor) -> Tensor:
         """Each round's attention (or the mean's shares), `[batch, steps, target, source]`."""
-        (h_i, h_s, weight), rounds = self._embed(observations), []
+        (h_i, h_s, weight), rounds = self._embed(*split(observations, *self.inputs)), []
         for layer, norm in zip(self.layers, self.norms, strict=True):
             rounds.append(layer.dense_shares(h_i, h_s, weight).expand(len(h_i), -1, -1))
             h_i, h_s = map(norm, layer.dense(h_i, h_s, weight))
         return torch.stack(rounds, dim=1)
 
-    def _embed(self, observations: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+    def _embed(self, x_i: Tensor, x_s: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
         """The nodes' first states (equation 2), and the edge weights if they are learned."""
-        x_i, x_s = split(observations, *self.inputs)
         weight = None if self.edges is None else self.edges(x_i.size(0), self.generator)
         return self.input_i(x_i).relu(), self.input_s(x_s.contiguous()).relu(), weight
 

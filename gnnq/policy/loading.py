@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -18,7 +19,7 @@ from gnnq.dialogue.actions import ACTION_SET
 from gnnq.dialogue.features import MAX_FLAT_WIDTH, PLUS_WIDTHS
 from gnnq.dialogue.rules import Rule
 from gnnq.domain.domain import MAX_CONSTRAINTS
-from gnnq.errors import GnnqError, unknown
+from gnnq.errors import GnnqError, first_line, unknown
 from gnnq.policy.base import Policy, RulePolicy
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def load(policy: PolicyLike, layer: "LayerClass | None" = None) -> Policy:
         return policy
     if policy in RULES:
         return RulePolicy(str(policy))
-    folder = _find(policy)
+    folder = find_policy(policy)
     record = read_record(folder)
     _check(record, folder)
     if (folder / EXPORT_FILE).exists() and not (folder / WEIGHTS_FILE).exists():
@@ -55,7 +56,7 @@ def load(policy: PolicyLike, layer: "LayerClass | None" = None) -> Policy:
     return NeuralPolicy.from_bytes(weights, record, str(policy), layer)
 
 
-def _find(policy: str | os.PathLike[str]) -> Path:
+def find_policy(policy: str | os.PathLike[str]) -> Path:
     if policy in list_pretrained():
         return shipped("zoo") / policy
     path = Path(policy).expanduser()
@@ -65,6 +66,19 @@ def _find(policy: str | os.PathLike[str]) -> Path:
     if path.exists():
         raise GnnqError(f"{path} is not a policy: it has no {RECORD_FILE}.")
     raise unknown("policy", str(policy), [*RULES, *list_pretrained()], "A policy's folder works too.")
+
+
+def import_layer(name: str) -> "LayerClass":
+    """The layer that the user's own recipe or command names. Never call it on a stranger's word."""
+    from gnnq.policy.neural import LAYERS
+
+    try:
+        return LAYERS.get(name) or pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise GnnqError(
+            f"Unknown layer {name!r} ({first_line(error)}). Use mean, attention, or an import path "
+            "such as torch_geometric.nn.GATv2Conv."
+        ) from error
 
 
 def _check(record: PolicyRecord, folder: Path) -> None:

@@ -9,6 +9,7 @@ import torch
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import layout
 from gnnq.domain import Domain
+from gnnq.errors import GnnqError
 from gnnq.simulator.batch import Purpose, Simulator
 from gnnq.simulator.environments import Environment
 from gnnq.training.replay import Episode
@@ -155,6 +156,8 @@ class Experience:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         own = state["ranks"][self.learner.trainer.global_rank]
+        if own["batches"] > self.updates or len(own["outcomes"]) > self.share:
+            raise GnnqError(f"Cannot resume: the checkpoint is past a budget of {self.budget} dialogues.")
         self.batches, self.rng.bit_generator.state = own["batches"], own["rng"]
         self.outcomes = [(int(success), reward) for success, reward in own["outcomes"].tolist()]
         for arena, saved in zip(self.arenas, own["arenas"], strict=True):

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import logging
 import os
 import pkgutil
 from contextlib import ExitStack
@@ -9,13 +10,15 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from lightning.pytorch import LightningModule
-from lightning.pytorch.utilities import rank_zero_info
+from lightning.pytorch import Callback, LightningModule
+from lightning.pytorch.loggers import WandbLogger
+from lightning.pytorch.plugins import TorchCheckpointIO
+from lightning.pytorch.utilities import rank_zero_only
 from torch import Tensor
 
 from gnnq.catalog import shipped
 from gnnq.catalog.policies import PolicyRecord
-from gnnq.catalog.recipes import Recipe, RecipeLike, load_recipe
+from gnnq.catalog.recipes import Recipe, RecipeLike, fine_tuning_recipe, load_recipe
 from gnnq.dialogue.actions import ACTION_SET
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import Layout, layout
@@ -25,10 +28,12 @@ from gnnq.evaluation import MEASURES, play
 from gnnq.files import read_settings, validate
 from gnnq.nn.q_network import QNetwork
 from gnnq.policy.base import vocabulary
-from gnnq.policy.loading import load
+from gnnq.policy.loading import import_layer, load
 from gnnq.policy.neural import LAYERS, LayerClass, NeuralPolicy, build_network, one_thread
 from gnnq.simulator.environments import SIMULATOR_VERSION
+from gnnq.training.checkpoints import AtomicCheckpointIO
 from gnnq.training.data import DialogueDataModule, Exam
+from gnnq.training.callbacks import SmallNetworkSettings
 from gnnq.training.replay import Replay
 
 
@@ -52,14 +57,15 @@ class Learner(LightningModule):
         self.recipe, self.layer = load_recipe(recipe), layer
         self.record: PolicyRecord | None = None
         self.dialogues = 0
-        self._settings = ExitStack()
-        self._hparams_initial = self._hparams = {"recipe": dataclasses.asdict(self.recipe)}
+        self.save_hyperparameters({"recipe": dataclasses.asdict(self.recipe)})
         if record is not None:
             self._adopt(validate(PolicyRecord, record, "checkpoint"), seed=0)
 
     @classmethod
-    def from_recipe(cls, recipe: RecipeLike, layer: LayerClass | None = None, **changes: Any) -> Self:
+    def from_recipe(cls, recipe: RecipeLike, layer: LayerClass | str | None = None, **changes: Any) -> Self:
         """Start from scratch, with a recipe's name or YAML file and any `changes` to it."""
+        if isinstance(layer, str):
+            layer, changes = None, changes | {"layer": layer}
         recipe = load_recipe(recipe, **changes)
         if layer is not None and recipe.layer in LAYERS:
             recipe = dataclasses.replace(recipe, layer=f"{layer.__module__}.{layer.__qualname__}")
@@ -73,11 +79,7 @@ class Learner(LightningModule):
         start = load(policy, layer)
         if not isinstance(start, NeuralPolicy):
             raise GnnqError(f"{start.name} has no network to train. Start from gnn-plus.universal.")
-        gentle = read_settings(shipped("configs") / "tuning/fine-tune.yaml")
-        architecture = dataclasses.asdict(start.record.architecture)
-        recipe = load_recipe(start.record.recipe | architecture | gentle, **changes)
-        if recipe.architecture != start.record.architecture:
-            raise GnnqError(f"Fine-tuning cannot change the architecture of {start.name}.")
+        recipe = fine_tuning_recipe(start.record.recipe, start.record.architecture, changes)
         learner = cls(recipe, layer=layer)
         learner._adopt(dataclasses.replace(start.record, scores=()), 0, start.network.state_dict())
         return learner
@@ -109,7 +111,9 @@ class Learner(LightningModule):
     # The network
 
     def setup(self, stage: str) -> None:
-        data = self._data
+        data, strategy = self._data, self.trainer.strategy
+        if type(strategy.checkpoint_io) is TorchCheckpointIO:
+            strategy.checkpoint_io = AtomicCheckpointIO()
         if stage != "fit" and self.record is not None:
             return
         record = self._record_for(data.domains)
@@ -155,7 +159,7 @@ class Learner(LightningModule):
         fresh = ("edges.",) if self.recipe.shared_head else ("edges.", "head_s.")
         weights = self.average.state_dict()
         self._adopt(record, seed, {k: v for k, v in weights.items() if not k.startswith(fresh)})
-        rank_zero_info(
+        rank_zero_only(logging.getLogger("gnnq").warning)(
             f"{self.recipe.name} was trained on other slots. It keeps its shared weights, and what "
             "belongs to single slots (output heads, edge probabilities) starts fresh."
         )
@@ -177,6 +181,14 @@ class Learner(LightningModule):
             raise GnnqError("Pass the Trainer datamodule=gnnq.DialogueDataModule(...).")
         return data
 
+    def configure_callbacks(self) -> list[Callback]:
+        for logger in self.trainer.loggers:
+            if isinstance(logger, WandbLogger):
+                from gnnq.training.wandb import WandbExtras
+
+                return [WandbExtras(logger), SmallNetworkSettings()]
+        return [SmallNetworkSettings()]
+
     def configure_optimizers(self) -> Any:
         recipe = self.recipe
         return torch.optim.AdamW(
@@ -186,12 +198,6 @@ class Learner(LightningModule):
     def on_train_start(self) -> None:
         self._weights = list(self.network.parameters())
         self._averaged = list(self.average.parameters())
-        self._settings.enter_context(one_thread())
-        torch.set_flush_denormal(True)  # Adam's moments for unused weights decay into slow denormals
-        self._settings.callback(torch.set_flush_denormal, False)
-
-    def on_train_end(self) -> None:
-        self._settings.close()
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         if self.recipe.learning_rate_halflife:
@@ -240,6 +246,7 @@ class Learner(LightningModule):
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         record = self.record and dataclasses.asdict(self.record)
         checkpoint["hyper_parameters"] = {**self.hparams, "record": record}
+        checkpoint.pop("hparams_name", None)
         checkpoint["dialogues"] = self.dialogues
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -260,14 +267,3 @@ def frozen_copy(network: QNetwork) -> QNetwork:
 def follow(slow: list[Any], fast: list[Any], rate: float) -> None:
     """Move the weights `slow` towards `fast`."""
     torch._foreach_lerp_(slow, fast, rate)
-
-
-def import_layer(name: str) -> LayerClass:
-    """The layer that the user's own recipe or command names."""
-    try:
-        return LAYERS.get(name) or pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise GnnqError(
-            f"Unknown layer {name!r} ({first_line(error)}). Use mean, attention, or an import path "
-            "such as torch_geometric.nn.GATv2Conv."
-        ) from error

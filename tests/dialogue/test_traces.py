@@ -66,7 +66,7 @@ def test_beliefs_masks_and_acts_are_pydials(benchmark_data, env, short):
                 state.method = expected[method : method + 5]
                 state.mode = 1 + np.argmax(state.method[1:])
                 state.wants_alternatives = latch or state.mode == 4
-                system.refresh_mask(0)
+                system.refresh(0)
             np.testing.assert_allclose(ours, expected, atol=1e-6)
             for slot, beliefs in system.beliefs(0).items():
                 recorded = {v: p for v, p in step["belief"][slot].items() if v != "**NONE**"}

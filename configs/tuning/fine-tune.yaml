@@ -1,0 +1,11 @@
+learning_rate: 0.0001
+learning_rate_halflife: 0
+updates_per_dialogue: 1
+early_updates: 0
+warmup_dialogues: 50
+averaging: 1
+epsilon: 0.05
+final_epsilon: 0.05
+parallel_dialogues: 16
+batch_size: 128
+replay_size: 100000

@@ -1,0 +1,3 @@
+from gnnq.cli import main
+
+main()

@@ -1,0 +1,12 @@
+from jsonargparse import ArgumentParser, Namespace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=["fetch"], help="download into $GNNQ_DATA, or else the cache")
+    parser.add_argument("--url", help="another copy of PyDial's folder ontology/ontologies")
+
+
+def run(args: Namespace) -> None:
+    from gnnq.domain.pydial import SOURCE, fetch
+
+    print(f"CamRestaurants, SFRestaurants and Laptops11 are in {fetch(args.url or SOURCE)}.")

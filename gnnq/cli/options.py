@@ -1,0 +1,47 @@
+"""Options that several commands share."""
+
+from typing import TYPE_CHECKING, Any
+
+from jsonargparse import ArgumentParser, Namespace
+
+if TYPE_CHECKING:
+    from gnnq.policy.base import Policy
+
+DOMAIN_HELP = "a domain's name, or the path of a table, an ontology or a YAML file"
+ENVIRONMENT = {
+    "error_rate": (float, "the share of user acts that are misheard"),
+    "channel": (str, "the n-best tables: set1 or set3"),
+    "user": (str, "standard or unfriendly"),
+    "masks": (bool, "rule out actions that make no sense"),
+    "mask_bye": (bool, "forbid hanging up even without masks"),
+    "max_turns": (int, "the most decisions in a dialogue"),
+    "turn_reward": (float, "the reward for each decision"),
+    "success_reward": (float, "the reward for success"),
+    "failure_reward": (float, "the reward for failure"),
+    "goal_size": (int, "the slots that a goal constrains, outside the benchmark"),
+    "unsatisfiable": (float, "the share of goals that no row satisfies, likewise"),
+}
+
+
+def add_overrides(parser: ArgumentParser, title: str, settings: dict[str, tuple[Any, str]]) -> None:
+    """A flag for each setting, spelled with hyphens or underscores."""
+    group = parser.add_argument_group(title)
+    for name, (kind, text) in settings.items():
+        flags = dict.fromkeys([f"--{name}", f"--{name.replace('_', '-')}"])
+        group.add_argument(*flags, type=kind, help=text)
+
+
+def overrides(args: Namespace, settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: args[name] for name in settings if args.get(name) is not None}
+
+
+def add_policy(parser: ArgumentParser, default: str | None = None) -> None:
+    text = "a zoo name, a folder, handcrafted, heuristic or random"
+    parser.add_argument("policy", help=text, **({"nargs": "?", "default": default} if default else {}))
+    parser.add_argument("--layer", help="the import path of the policy's custom layer, if it has one")
+
+
+def load_policy(args: Namespace) -> "Policy":
+    from gnnq.policy.loading import import_layer, load
+
+    return load(args.policy, args.layer and import_layer(args.layer))

@@ -1,0 +1,179 @@
+"""Tidy text columns from a DataFrame: one spelling for each value, and "" for a missing one."""
+
+import datetime
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gnnq.domain.domain import NOT_AVAILABLE, key
+from gnnq.errors import GnnqError
+
+BLANKS = frozenset(
+    {"", "?", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "nan", "null", NOT_AVAILABLE}
+    | {"dontcare", "dont care", "don't care"}
+)
+YES, NO = frozenset({"yes", "y", "true", "1"}), frozenset({"no", "n", "false", "0"})
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
+_WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))[.,]0{1,2}")
+
+
+@dataclass
+class Column:
+    """Row i holds `words[codes[i]]`. `words[0]` is "", and all the others occur."""
+
+    words: list[str]
+    codes: NDArray[np.intp]
+    has_lists: bool = False
+
+    @classmethod
+    def of(cls, texts: list[str], codes: NDArray[np.intp], has_lists: bool = False) -> "Column":
+        """Give the texts that share a `key` their commonest spelling."""
+        counts = np.bincount(codes, minlength=len(texts))
+        keys, spellings = [key(text) for text in texts], Counter[str]()
+        for text, count in zip(texts, counts.tolist(), strict=True):
+            spellings[text] += count
+        best: dict[str, str] = {"": ""}
+        for text, each in zip(texts, keys, strict=True):
+            if spellings[text] and each not in BLANKS and spellings[text] > spellings.get(best.get(each), 0):  # type: ignore[arg-type]
+                best[each] = text
+        places = {each: place for place, each in enumerate(best)}
+        recoded = np.array([places.get(each, 0) for each in keys], np.intp)
+        return cls(list(best.values()), recoded[codes], has_lists)
+
+    @property
+    def values(self) -> list[str]:
+        return self.words[1:]
+
+    @cached_property
+    def present(self) -> int:
+        return int(np.count_nonzero(self.codes))
+
+    def cells(self) -> list[str]:
+        return np.array([NOT_AVAILABLE, *self.values], object)[self.codes].tolist()
+
+    def respelled(self, texts: list[str]) -> "Column":
+        """The column with each of `values` replaced."""
+        return Column.of(["", *texts], self.codes, self.has_lists)
+
+    def as_category(self) -> "Column":
+        """With `4.0` as `4`, and the spellings of yes and no as `yes` and `no`."""
+        column = self.respelled([category(value) for value in self.values])
+        keys = {key(value) for value in column.values}
+        if keys <= YES | NO and not keys <= {"0", "1"}:
+            return column.respelled(["yes" if key(value) in YES else "no" for value in column.values])
+        return column
+
+
+@dataclass
+class Columns:
+    """A tidied table, by slot name, and what was done to it."""
+
+    columns: dict[str, Column]
+    notes: list[str] = field(default_factory=list)
+
+
+def category(value: str) -> str:
+    return whole[1] if (whole := _WHOLE.fullmatch(value)) else value
+
+
+def slot_name(heading: object) -> str:
+    return re.sub(r"[\W_]+", "_", text_of(heading).lower()).strip("_")
+
+
+def text_of(cell: Any) -> str:
+    """A cell of any type as a user would write it."""
+    if isinstance(cell, str):
+        if not (cell.isascii() and cell.isprintable()):
+            cell = _INVISIBLE.sub("", unicodedata.normalize("NFC", cell))
+        return " ".join(cell.split())
+    if isinstance(cell, list | tuple | set | np.ndarray):
+        return ", ".join(filter(None, map(text_of, cell)))
+    if isinstance(cell, dict):
+        return ", ".join(f"{name}: {text_of(value)}" for name, value in cell.items())
+    if cell is None or isinstance(cell, bytes) or pd.isna(cell):
+        return ""
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, float | np.floating):
+        return str(int(cell)) if float(cell).is_integer() else f"{cell:.12g}"
+    if isinstance(cell, datetime.datetime):
+        return f"{cell:%Y-%m-%d}" if cell.time() == datetime.time() else f"{cell:%Y-%m-%d %H:%M}"
+    if isinstance(cell, datetime.time):
+        return f"{cell:%H:%M}"
+    return text_of(str(cell))
+
+
+def tidy(frame: pd.DataFrame, source: str) -> Columns:
+    """Name the columns as slots, and leave out what is no entity: empty rows, totals, footnotes."""
+    columns: dict[str, Column] = {}
+    for place, (heading, cells) in enumerate(_flattened(frame.items()), 1):
+        column, name = _column(cells), slot_name(heading)
+        is_index = column.values[:3] in (["0", "1", "2"], ["1", "2", "3"])
+        if re.fullmatch(r"(unnamed_\d+)?", name):
+            name = "" if is_index else f"column_{place}"
+        if name in columns and column.present:
+            raise GnnqError(f"{source} has two columns called {name!r}. Rename one of them.")
+        if name and column.present:
+            columns[name] = column
+    if not columns:
+        raise GnnqError(f"{source} has no rows.")
+    kept, notes = _entity_rows(columns, len(frame))
+    if not kept.all():
+        columns = {name: Column.of(c.words, c.codes[kept], c.has_lists) for name, c in columns.items()}
+    like_data = [n for n, c in columns.items() if n.replace("_", "").isdigit() or _occurs(n, c)]
+    if "header_row" in frame.attrs and len(like_data) >= max(2, len(columns) / 3):
+        raise GnnqError(
+            f"{source}: row {frame.attrs['header_row']} looks like data ({', '.join(like_data[:3])}). "
+            "Add a first row with the columns' names."
+        )
+    return Columns({name: column for name, column in columns.items() if column.present}, notes)
+
+
+def _occurs(name: str, column: Column) -> bool:
+    return len(column.words) < 1000 and name in map(slot_name, column.values)
+
+
+def _flattened(items: Iterable[tuple[Any, pd.Series]]) -> Iterable[tuple[Any, pd.Series]]:
+    """A column of nested records becomes a column for each of their keys."""
+    for heading, cells in items:
+        kinds = set(map(type, cells.dropna().tolist())) if cells.dtype == object else set()
+        if kinds == {dict}:
+            inner = pd.DataFrame([each if isinstance(each, dict) else {} for each in cells], dtype=object)
+            yield from _flattened((f"{heading} {name}", values) for name, values in inner.items())
+        else:
+            yield heading, cells
+
+
+def _column(cells: pd.Series) -> Column:
+    has_lists = False
+    if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
+        has_lists = any(isinstance(c, list | tuple | set | np.ndarray) and len(c) > 1 for c in cells)
+        cells = cells.map(text_of)
+    codes, uniques = pd.factorize(cells, use_na_sentinel=False)
+    return Column.of([text_of(each) for each in uniques.tolist()], codes, has_lists)
+
+
+def _entity_rows(columns: dict[str, Column], rows: int) -> tuple[NDArray[np.bool_], list[str]]:
+    filled, like_header = np.zeros(rows, int), np.zeros(rows, int)
+    for name, column in columns.items():
+        filled += column.codes > 0
+        headings = [i for i, w in enumerate(column.words) if len(w) < 2 * len(name) + 9 and w[:1].lower() == name[0] and slot_name(w) == name]
+        like_header += np.isin(column.codes, headings)
+    kept, notes = (filled > 0) & (like_header < np.maximum(filled, 2)), []
+    for row in np.flatnonzero(kept)[:0:-1][:20]:
+        first = next(c.words[c.codes[row]] for c in columns.values() if c.codes[row])
+        is_footnote = filled[row] == 1 and len(columns) > 2
+        if not (is_footnote or slot_name(first) in ("total", "totals", "grand_total", "sum")):
+            break
+        kept[row] = False
+        notes.append(f"Left out the closing line {first[:40]!r}.")
+    return kept, notes

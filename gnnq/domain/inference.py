@@ -1,0 +1,97 @@
+"""Guessing what a column is for, with the reason."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gnnq.domain.columns import Column
+from gnnq.domain.numbers import amounts, minutes
+from gnnq.errors import GnnqError
+
+MOST_UNBINNED = 8  # a column with more different numbers than this is cut into ranges
+LONGEST_VALUE = 40
+
+_NAMES = (r"name|title", r".+_(name|title)|name_.+", r"product|item|model|label")
+_IDENTIFIER = re.compile(r"(.+_)?(id|sku|isbn|ean|code|ref|reference|no|serial)|.*[^aeiou]id")
+_LOOKED_UP = re.compile(
+    r"(.+_)?(\w*phone|tel|fax|mobile|addr|address|street|post_?code|postal_code|zip|zip_?code|e_?mail"
+    r"|url|website|web|link|image|photo|description|introduction|summary|notes?|comments?|signature"
+    r"|lat|latitude|lon|lng|longitude)(_(number|no|\d))?"
+)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column's cells as numbers, or as minutes of the day. NaN is missing."""
+
+    cells: NDArray[np.float64]
+    is_time: bool
+
+
+def find_name(columns: dict[str, Column]) -> tuple[str | None, str]:
+    """The column that names the entity, if any does."""
+    varied = [name for name, c in columns.items() if len(c.values) > 0.7 * len(c.codes)]
+    if "name" in columns:
+        return "name", "it is called name"
+    for pattern in _NAMES:
+        for name in varied:
+            if re.fullmatch(pattern, name):
+                return name, "its heading says so, and its values differ from row to row"
+    for name in varied:
+        sample = columns[name].values[:200]
+        is_words = all(re.search(r"[^\W\d]{2}", value) for value in sample) and not amounts(sample, ".")
+        if is_words and not _is_looked_up(name) and np.mean([len(value) for value in sample]) < 60:
+            return name, "it is the first text that differs from row to row"
+    for name in varied:
+        if _IDENTIFIER.fullmatch(name):
+            return name, "no text names the rows, so this identifier does"
+    return None, "no column names the rows, so they are numbered"
+
+
+def _is_looked_up(name: str) -> bool:
+    return bool(_LOOKED_UP.fullmatch(name) or _IDENTIFIER.fullmatch(name))
+
+
+def judge(name: str, column: Column, is_numeric: bool) -> tuple[bool, str]:
+    """Whether users would search by this column."""
+    distinct, present = len(column.values), column.present
+    is_yes_no = set(column.values) == {"yes", "no"}
+    if _is_looked_up(name) and not is_yes_no:
+        return False, "its heading suggests an identifier, a contact or free text"
+    if column.has_lists:
+        return False, "its cells hold lists; to search by it, make a yes/no column for each item"
+    if distinct == 1:
+        return False, "it has only one value"
+    if present < 0.2 * len(column.codes):
+        return False, "it is mostly empty"
+    if is_numeric:
+        return True, "numbers or times, searched by range"
+    if np.mean([len(value) for value in column.values[:1000]]) > LONGEST_VALUE:
+        return False, "its values are long texts"
+    if distinct > (0.8 if present <= 30 else 0.6) * present:
+        return False, "most of its values occur only once"
+    return True, "a yes/no column" if is_yes_no else f"{distinct} values that recur"
+
+
+def read_numbers(name: str, column: Column, decimal: str | None, source: str) -> Numbers | None:
+    """The column as numbers or times, if it is. `decimal` is the mark to assume if both fit."""
+    values = column.values
+    if minutes(values[0]) is not None:
+        times = [minutes(value) for value in values]
+        if None not in times:
+            return Numbers(np.array([np.nan, *times], float)[column.codes], True)
+    by_point = amounts(values, ".")
+    by_comma = amounts(values, ",") if any("," in v or "." in v for v in values) else None
+    if by_point and by_comma and not np.array_equal(by_point, by_comma, equal_nan=True):
+        if decimal is None:
+            doubtful = next(v for v in values if "," in v or "." in v)
+            raise GnnqError(
+                f"{source}: in column {name!r}, {doubtful!r} may have a decimal mark or a thousands "
+                "separator. Say which with 'gnnq domain check FILE --decimal , --write FILE.yaml' "
+                "(or --decimal .), or with decimal= in Python."
+            )
+        by_point = by_point if decimal == "." else None
+    numbers = by_point or by_comma
+    return Numbers(np.array([np.nan, *numbers])[column.codes], False) if numbers else None

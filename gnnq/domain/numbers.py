@@ -1,0 +1,86 @@
+"""Numbers and times of day in text, and the ranges that make them values of a slot."""
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gnnq.domain.domain import Bins
+
+BIN_COUNT = 4
+
+_TIME = re.compile(r"(\d{1,2})(?::([0-5]\d)(?::\d\d)?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?", re.IGNORECASE)
+_AMOUNT = re.compile(
+    r"(?P<before>[$£€¥₹]|[A-Z]{3})? ?(?P<digits>[-+]?[\d.,][\d.,' ]*?)(?: ?(?P<after>[^\d\s.,][^\d]{0,11}))?"
+)
+_STYLES = {
+    ".": re.compile(r"[-+]?(?:0|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d*|(?=\.))(?:\.\d+)?"),
+    ",": re.compile(r"[-+]?(?:0|[1-9]\d{0,2}(?:[.' ]\d{3})+|[1-9]\d*)(?:,\d+)?"),
+}
+
+
+def minutes(text: str) -> float | None:
+    """A time of day, such as "9:30" or "7 pm", in minutes after midnight."""
+    match = _TIME.fullmatch(text)
+    if not match or int(match[1]) > (12 if match[3] else 24):
+        return None
+    hour = int(match[1]) % 12 + 12 * (match[3].lower() == "p") if match[3] else int(match[1])
+    return 60.0 * hour + int(match[2] or 0)
+
+
+def amount(text: str, decimal: str = ".") -> tuple[float, str] | None:
+    """A number and its unit, as in "£1,299.50" or "1.4 kg". A code with leading zeros is none."""
+    match = _AMOUNT.fullmatch(text)
+    if not match or not _STYLES[decimal].fullmatch(match["digits"]):
+        return None
+    number = float(re.sub(rf"[^\d{decimal}-]", "", match["digits"]).replace(",", "."))
+    unit = (match["before"] or match["after"] or "").lower()
+    return (number, unit) if math.isfinite(number) else None
+
+
+def amounts(texts: Sequence[str], decimal: str) -> list[float] | None:
+    """The texts as numbers of one unit, or None. Stand-ins such as "NA" or "tbd" give NaN."""
+    numbers, units = [], set()
+    for text in texts:
+        parsed = amount(text, decimal)
+        if parsed is None and (any(map(str.isdigit, text)) or len(texts) < 5):
+            return None
+        numbers.append(math.nan if parsed is None else parsed[0])
+        units.add(parsed and parsed[1])
+        if parsed is None and np.isnan(numbers).sum() > 2:
+            return None
+    return numbers if len(units - {None, ""}) <= 1 else None
+
+
+def propose_edges(numbers: NDArray[np.float64], is_time: bool) -> tuple[float, ...]:
+    """Round edges that give about equally full ranges."""
+    numbers = np.sort(numbers[~np.isnan(numbers)])
+    cuts = np.quantile(numbers, np.arange(1, BIN_COUNT) / BIN_COUNT, method="higher")
+    spread = (cuts[-1] - cuts[0]) or (numbers[-1] - numbers[0]) or 1.0
+    step = (30.0 if spread > 120 else 5.0) if is_time else 10.0 ** math.floor(math.log10(spread / 3))
+    rounded = {float(f"{round(cut / step) * step:.12g}") for cut in cuts}
+    edges = sorted(edge for edge in rounded if numbers[0] < edge <= numbers[-1])
+    return tuple(edges or np.unique(numbers)[1:2].tolist())
+
+
+def show(number: float, is_time: bool) -> str:
+    return f"{int(number) // 60:02}:{int(number) % 60:02}" if is_time else f"{number:.12g}"
+
+
+def labels(bins: Bins) -> list[str]:
+    """The slot's values. A range includes its lower edge, and not its upper one."""
+    edges = [show(edge, bins.is_time) for edge in bins.edges]
+    first, last = ("before", "or later") if bins.is_time else ("under", "or more")
+    between = [f"{low} to {high}" for low, high in zip(edges, edges[1:], strict=False)]  # noqa: RUF007
+    return [f"{first} {edges[0]}", *between, f"{edges[-1]} {last}"]
+
+
+def range_of(text: str, bins: Bins, just_below: bool = False) -> str | None:
+    """The value that holds the number or time in `text`, if it is one."""
+    parsed = amount(text) or amount(text, ",")
+    number = minutes(text) if bins.is_time else parsed and parsed[0]
+    if number is None:
+        return None
+    return labels(bins)[np.searchsorted(bins.edges, number, "left" if just_below else "right")]

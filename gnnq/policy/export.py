@@ -1,0 +1,97 @@
+"""`gnnq.export`: a policy as ONNX, checked against PyTorch before it is written."""
+
+import dataclasses
+import hashlib
+import logging
+import os
+import warnings
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gnnq.catalog.policies import EXPORT_FILE, RECORD_FILE, WEIGHTS_FILE
+from gnnq.dialogue.compiled import Array
+from gnnq.errors import GnnqError, first_line
+from gnnq.files import refuse_to_overwrite, write_files
+from gnnq.nn import GraphQNetwork
+from gnnq.policy.exported import NEEDS_EXTRA, ExportedPolicy, model_inputs
+from gnnq.policy.loading import PolicyLike, load
+from gnnq.policy.neural import NeuralPolicy
+
+TOLERANCE = 1e-4
+
+
+class _Signature(nn.Module):
+    """The network with the inputs that the ONNX model has."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, x_global: Tensor, x_slots: Tensor | None = None) -> Tensor:
+        if isinstance(self.network, GraphQNetwork) and x_slots is not None:
+            return self.network.from_nodes(x_global, x_slots)
+        return self.network(x_global if x_slots is None else torch.cat([x_global, x_slots.flatten(1)], 1))
+
+
+def export(policy: PolicyLike, folder: str | os.PathLike[str], overwrite: bool = False) -> Path:
+    """Write `policy.onnx` and `policy.json` into `folder`, which `gnnq.load` opens without torch.
+
+    The batch size is free, and so is the number of slots if the policy fits any domain.
+    """
+    policy, folder = load(policy), Path(folder)
+    if not isinstance(policy, NeuralPolicy):
+        raise GnnqError(f"{policy.name} has no PyTorch network to export.")
+    if (folder / WEIGHTS_FILE).exists():
+        raise GnnqError(f"{folder} holds a PyTorch policy. Export into a folder of its own.")
+    if not overwrite:
+        refuse_to_overwrite(folder, "overwrite it with --overwrite")
+    model = _to_onnx(policy)
+    record = dataclasses.replace(policy.record, checksum=hashlib.sha256(model).hexdigest())
+    exported = ExportedPolicy(model, record, policy.name)
+    for batch, slots in ((1, 1), (2, 3), (67, 20)):
+        observations = _examples(policy, batch, slots)
+        expected = policy.values(observations)
+        gap = np.abs(exported.values(observations) - expected).max() / max(1, np.abs(expected).max())
+        if not gap <= TOLERANCE:
+            raise GnnqError(f"The export differs from PyTorch by {gap:.2g}, so nothing was written.")
+    write_files({folder / EXPORT_FILE: model, folder / RECORD_FILE: record.to_json()})
+    return folder
+
+
+def _examples(policy: NeuralPolicy, batch: int, slots: int) -> Array:
+    (global_width, slot_width), own = policy.record.inputs, policy.record.slots
+    width = global_width + slot_width * (slots if own is None else len(own))
+    return np.random.default_rng(batch).random((batch, width), np.float32)
+
+
+def _to_onnx(policy: NeuralPolicy) -> bytes:
+    inputs = model_inputs(_examples(policy, 5, 7), policy.record)
+    batch, slots = torch.export.Dim("batch"), torch.export.Dim("slots")
+    free = {"x_global": {0: batch}, "x_slots": {0: batch} | ({} if policy.record.slots else {1: slots})}
+    logger = logging.getLogger("torch.onnx")
+    level = logger.level
+    try:
+        logger.setLevel(logging.ERROR)
+        with warnings.catch_warnings(action="ignore"):  # the exporter's own deprecations
+            program = torch.onnx.export(
+                _Signature(policy.network).eval(),
+                kwargs={name: torch.tensor(value) for name, value in inputs.items()},
+                output_names=["q_values"],
+                dynamic_shapes={name: free[name] for name in inputs},
+                dynamo=True,
+                verbose=False,
+            )
+    except ImportError as error:
+        raise GnnqError(NEEDS_EXTRA) from error
+    except torch.onnx.OnnxExporterError as error:
+        raise GnnqError(f"PyTorch cannot export {policy.name}: {first_line(error.__cause__ or error)}") from error
+    finally:
+        logger.setLevel(level)
+    assert program is not None
+    model = program.model_proto
+    for node in model.graph.node:
+        del node.metadata_props[:]  # stack traces, with this machine's paths in them
+    return bytes(model.SerializeToString())

@@ -1,0 +1,102 @@
+"""A dialogue's state as plain data. It names slots and values, so it outlives their codes."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from gnnq.dialogue.acts import DONTCARE, NO_VALUE
+from gnnq.dialogue.compiled import Record
+from gnnq.dialogue.notation import decode, encode, parse
+from gnnq.dialogue.state import MAX_BELIEFS, MAX_OFFERED, Method
+from gnnq.dialogue.system import System
+from gnnq.domain.domain import Slot, key
+from gnnq.errors import GnnqError, first_line
+
+FORMAT = 1
+FIELDS = (
+    *("masks", "turn", "method", "kinds", "confidence", "mean_confidence", "mode"),
+    *("wants_alternatives", "repeated", "new_offer", "repeats", "offers"),
+    *("offer_refused", "offer_pursued", "search_changed"),
+)
+SLOT_FIELDS = ("evidence", "doubt", "volunteered", "requests", "checks", "switched")
+
+
+def snapshot(system: System, recent: list[str]) -> dict[str, Any]:
+    domain, state, names = system.domain, system.states[0], system.domain.slot("name").words
+    offered = np.roll(state.offered[: state.offered_count], -state.offered_count)
+    tracked = zip(domain.slots[: len(domain.informable)], state.slots, strict=False)
+    return {
+        "format": FORMAT,
+        "belief": system.beliefs(0),
+        "requested": {s.name: p for s, p in zip(domain.slots, state.requested.tolist(), strict=False) if p},
+        "last_offered": None if state.last_offered == NO_VALUE else names[state.last_offered],
+        "offered": [names[name] for name in offered],
+        "spoken": str(decode(state.spoken, domain)),
+        "previous": str(decode(state.previous, domain)),
+        "recent": recent,
+        "random": str(state.rng.state),  # as text, since JavaScript would round the number
+        "history": {name: state[name].tolist() for name in FIELDS},
+        "slots": {slot.name: {name: known[name].tolist() for name in SLOT_FIELDS} for slot, known in tracked},
+    }
+
+
+def restore(system: System, saved: str | dict[str, Any]) -> list[str]:
+    """Load a snapshot into a fresh state, less what the domain no longer has. Returns `recent`."""
+    try:
+        data = json.loads(saved) if isinstance(saved, str | bytes) else saved
+        if data["format"] != FORMAT:
+            raise ValueError(f"its format is {data['format']}, and this gnnq reads {FORMAT}")
+        _restore_beliefs(system, data)
+        _restore_history(system, data)
+        return [str(act) for act in data["recent"]]
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise GnnqError(f"This is not a saved dialogue: {first_line(error)}.") from error
+
+
+def _code(slot: Slot, value: str | None) -> int:
+    if value == "dontcare":
+        return DONTCARE
+    code = NO_VALUE if value is None else slot.codes.get(key(value), NO_VALUE)
+    return code if code < slot.present else NO_VALUE
+
+
+def _probability(p: Any) -> float:
+    if not 0 <= p <= 1:
+        raise ValueError(f"{p} is no probability")
+    return float(p)
+
+
+def _restore_beliefs(system: System, data: dict[str, Any]) -> None:
+    domain, state, beliefs = system.domain, system.states[0], []
+    for place, slot in enumerate(domain.slots):
+        state.requested[place] = _probability(data["requested"].get(slot.name, 0))
+        for value, p in data["belief"].get(slot.name, {}).items() if slot.name in domain.informable else ():
+            if _code(slot, value) != NO_VALUE:
+                beliefs.append((_probability(p), 0.0, _code(slot, value), place))
+    state.belief_count = min(len(beliefs), MAX_BELIEFS)
+    state.beliefs[: state.belief_count] = beliefs[:MAX_BELIEFS]
+
+
+def _restore_history(system: System, data: dict[str, Any]) -> None:
+    domain, state, names = system.domain, system.states[0], system.domain.slot("name")
+    offered = [code for name in data["offered"] if (code := _code(names, name)) >= 0][-MAX_OFFERED:]
+    state.offered[: len(offered)], state.offered_count = offered, len(offered)
+    state.last_offered = max(_code(names, data["last_offered"]), NO_VALUE)
+    encode(parse(data["spoken"]), domain, state.spoken)
+    encode(parse(data["previous"]), domain, state.previous)
+    state.rng.state = int(data["random"])
+    _assign(state, FIELDS, data["history"])
+    state.mode = Method(state.mode)
+    system.refresh(0)
+    state.search_changed = data["history"]["search_changed"]
+    for slot, known in zip(domain.slots[: len(domain.informable)], state.slots, strict=False):
+        if slot.name in data["slots"]:
+            _assign(known, SLOT_FIELDS, data["slots"][slot.name])
+
+
+def _assign(target: Record, names: tuple[str, ...], values: dict[str, Any]) -> None:
+    for name in names:
+        if not np.all((np.array(values[name], float) >= 0) & (np.array(values[name], float) < 1e9)):
+            raise ValueError(f"{name} is out of range")
+        target[name] = values[name]

@@ -1,0 +1,31 @@
+"""Checkpoints that are written whole or not at all."""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning.pytorch.plugins import TorchCheckpointIO
+
+from gnnq.errors import GnnqError, first_line
+from gnnq.files import drafts
+
+
+class AtomicCheckpointIO(TorchCheckpointIO):
+    """Lightning moves a checkpoint in from the temporary folder, which across disks is not atomic."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        if "://" in str(path):
+            super().save_checkpoint(checkpoint, path, storage_options)
+            return
+        with drafts([Path(path)]) as (file,):
+            try:
+                torch.save(checkpoint, file)
+            except RuntimeError as error:  # torch's report of a write that failed
+                raise OSError(f"Cannot write {path}: {first_line(error.__context__ or error)}") from error
+
+    def load_checkpoint(self, path: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        try:
+            return super().load_checkpoint(path, *args, **kwargs)
+        except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
+            raise GnnqError(f"{path} is damaged, or is not a gnnq checkpoint.") from error

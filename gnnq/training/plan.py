@@ -1,0 +1,69 @@
+"""What `gnnq train` has been asked to do. It is checked before Lightning is imported, and saved."""
+
+import dataclasses
+import json
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gnnq.catalog.policies import list_pretrained
+from gnnq.catalog.recipes import fine_tuning_recipe, load_recipe, recipe_settings
+from gnnq.dialogue.features import layout
+from gnnq.domain import Domain, load_domain
+from gnnq.errors import GnnqError
+from gnnq.evaluation import check_count
+from gnnq.files import read_settings, refuse_to_overwrite, validate, write_files
+from gnnq.policy.loading import find_policy, read_record
+from gnnq.simulator.environments import Environment, environment
+
+PLAN_FILE = "run.json"
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: dict[str, Any]
+    start: str | None = None
+    domain: list[str] = field(default_factory=lambda: ["demo-restaurants"])
+    env: list[int] = field(default_factory=lambda: [3])
+    environment: dict[str, Any] = field(default_factory=dict)
+    dialogues: int = 4000
+    seed: int = 0
+    wandb: bool = False
+    run_id: str = field(default_factory=lambda: secrets.token_hex(6))
+
+    @classmethod
+    def new(cls, config: str | None, start: str | None, changes: dict[str, Any], **settings: Any) -> "Plan":
+        """With `start`, a `config` changes the fine-tuning recipe by what it sets itself."""
+        if start is None:
+            recipe = load_recipe(config or "gnn-plus", **changes)
+        else:
+            folder = find_policy(start)
+            record, start = read_record(folder), start if start in list_pretrained() else str(folder.resolve())
+            own = {} if config in (None, record.recipe.get("name")) else recipe_settings(str(config))
+            if record.architecture.layer not in ("mean", "attention", changes.get("layer")):
+                raise GnnqError(f"{start} has a custom layer. If you trust it, add --layer {record.architecture.layer}.")
+            recipe = fine_tuning_recipe(record.recipe, record.architecture, own | changes)
+        plan = cls(dataclasses.asdict(recipe), start, **settings)
+        paths = [str(Path(each).resolve()) if Path(each).is_file() else each for each in plan.domain]
+        return dataclasses.replace(plan, domain=paths)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Plan":
+        if not (folder / PLAN_FILE).is_file():
+            raise GnnqError(f"{folder} is not a run to resume: it has no {PLAN_FILE}.")
+        return validate(cls, read_settings(folder / PLAN_FILE), folder / PLAN_FILE)
+
+    def write(self, folder: Path) -> None:
+        write_files({folder / PLAN_FILE: json.dumps(dataclasses.asdict(self), indent=1).encode()})
+
+    def check(self, folder: Path, is_resumed: bool) -> tuple[list[Domain], list[Environment]]:
+        """Raise any error that can be found without training, and return the domains and environments."""
+        if not is_resumed:
+            refuse_to_overwrite(folder, f"go on with --resume {folder}")
+        check_count("dialogues", self.dialogues)
+        environments = [environment(each, **self.environment) for each in self.env]
+        domains = [load_domain(each) for each in self.domain]
+        for domain in domains:
+            layout(load_recipe(self.recipe).features, domain)
+        return domains, environments

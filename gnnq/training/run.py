@@ -1,0 +1,67 @@
+"""Carrying out a `Plan` in a folder: logs, a checkpoint to resume from, and the policy."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from lightning.pytorch import Trainer
+from lightning.pytorch.callbacks import LambdaCallback
+from lightning.pytorch.loggers import CSVLogger, Logger
+from lightning.pytorch.utilities.exceptions import MisconfigurationException
+
+from gnnq.domain import Domain
+from gnnq.errors import GnnqError, first_line
+from gnnq.policy.loading import import_layer
+from gnnq.simulator.environments import Environment
+from gnnq.training.callbacks import CHECKPOINT_FILE, DialogueProgress, Safekeeping
+from gnnq.training.data import DialogueDataModule
+from gnnq.training.dqn import DQN
+from gnnq.training.plan import Plan
+
+
+def train(
+    plan: Plan, folder: Path, domains: list[Domain], environments: list[Environment], accelerator: str = "cpu"
+) -> None:
+    """Train, or go on training, until the plan's budget is spent. The policy is in `folder/policy`."""
+    checkpoint = folder / CHECKPOINT_FILE
+    if plan.start is None:
+        module = DQN.from_recipe(plan.recipe)
+    else:
+        module = DQN.from_pretrained(plan.start, **plan.recipe | {"layer": import_layer(plan.recipe["layer"])})
+    data = DialogueDataModule(domains, environments, plan.dialogues, plan.seed)
+    loggers: list[Logger] = [CSVLogger(folder, name="logs")]  # a version for each sitting
+    if plan.wandb:
+        from gnnq.training.wandb import logger_for
+
+        loggers.append(logger_for(plan, folder))
+    with quiet_lightning():
+        try:
+            trainer = bare_trainer(accelerator, logger=loggers, callbacks=[DialogueProgress(), Safekeeping(folder)])
+        except (ValueError, MisconfigurationException) as error:
+            raise GnnqError(f"Cannot use the accelerator {accelerator!r}: {first_line(error)}") from error
+        trainer.callbacks.append(LambdaCallback(on_fit_start=lambda *_: plan.write(folder)))
+        trainer.fit(module, datamodule=data, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+    module.policy.save(folder / "policy", overwrite=True)
+
+
+def bare_trainer(accelerator: str = "cpu", **options: Any) -> Trainer:
+    """A Trainer on one device, without Lightning's own checkpoints, progress bar and summary."""
+    off = {"enable_checkpointing": False, "enable_progress_bar": False, "enable_model_summary": False}
+    return Trainer(accelerator=accelerator, devices=1, max_epochs=-1, **(off | {"logger": False} | options))
+
+
+@contextmanager
+def quiet_lightning() -> Iterator[None]:
+    """Without Lightning's notes on hardware and its advice, which a command's user cannot act on."""
+    logger = logging.getLogger("lightning.pytorch")
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="lightning")
+            yield
+    finally:
+        logger.setLevel(level)
