@@ -1,17 +1,19 @@
+# Our own recipe. Its weights fit any domain, and these settings serve every task.
 features: plus-1
 layer: mean
 width: 48
 steps: 2
 shared_head: true
-layer_norm: true
 dueling: true
 learning_rate: 0.001
-updates_per_dialogue: 2
+weight_decay: 0.03
+batch_size: 64
+updates_per_dialogue: 1
 early_updates: 2000
-n_step: 3
-double: true
-target_rate: 0.02
-averaging: 0.1
+discount: 1.0
+action_gap: 0.6
+target_rate: 0.01
+averaging: 0.2
 epsilon: 0.2
 final_epsilon: 0.02
 epsilon_dialogues: 2000

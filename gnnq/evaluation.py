@@ -21,6 +21,7 @@ LANES = 256
 MEASURES = {
     "success": "success",
     "strict_success": "strict_success",
+    "grudging_success": "grudging_success",
     "reward": "total_reward",
     "turns": "turns",
 }
@@ -31,7 +32,8 @@ class Result:
     """Means over the dialogues, each with its standard error.
 
     `success` is the benchmark's, from 0 to 1. `strict_success` also holds the user to constraints
-    that it dropped on hearing that there were no more alternatives. `env` is None unless the
+    that it dropped on hearing that there were no more alternatives. `grudging_success` is the share
+    that succeeded although the user ran out of patience or turns. `env` is None unless the
     environment is exactly one of the benchmark's six; `environment` always has its settings.
     """
 
@@ -39,6 +41,8 @@ class Result:
     success_se: float
     strict_success: float
     strict_success_se: float
+    grudging_success: float = field(repr=False)
+    grudging_success_se: float = field(repr=False)
     reward: float
     reward_se: float
     turns: float
@@ -102,7 +106,11 @@ def play(policy: Policy, simulator: Simulator) -> dict[str, Any]:
         steps = simulator.step(actions)
         ended = np.flatnonzero(steps["ending"])
         measures = np.array([steps[name][ended] for name in MEASURES.values()], float)
-        count, sums, squares = count + len(ended), sums + measures.sum(1), squares + (measures**2).sum(1)
+        count, sums, squares = (
+            count + len(ended),
+            sums + measures.sum(1),
+            squares + (measures**2).sum(1),
+        )
     means = sums / count
     errors = np.sqrt(np.maximum(squares / count - means**2, 0) / max(count - 1, 1))
     names = [*MEASURES, *(f"{name}_se" for name in MEASURES)]
@@ -174,7 +182,10 @@ def _transcribe(policy: Policy, simulator: Simulator) -> Transcript:
         heard = simulator.nbests[0, : simulator.lanes[0].hypotheses]
         nbest = [(str(decode(each.act, domain)), float(each.score)) for each in heard]
         allowed = [names[action] for action in np.flatnonzero(simulator.masks[0])]
-        observation, (actions, values) = simulator.observe(shape, lane)[0], policy.decide(simulator, lane)
+        observation, (actions, values) = (
+            simulator.observe(shape, lane)[0],
+            policy.decide(simulator, lane),
+        )
         (step,) = simulator.step(actions, refill=False)
         q_values = None if values is None else dict(zip(names, values[0].tolist(), strict=True))
         action = names[step.action] if step.action >= 0 else None

@@ -32,7 +32,9 @@ def full_graph(slots: int) -> tuple[Tensor, Tensor, Tensor]:
 
 def split(observations: Tensor, global_width: int, slot_width: int) -> tuple[Tensor, Tensor]:
     """Observations as the I-node's `[batch, width]` and the S-nodes' `[batch, slots, width]`."""
-    return observations[:, :global_width], observations[:, global_width:].unflatten(1, (-1, slot_width))
+    return observations[:, :global_width], observations[:, global_width:].unflatten(
+        1, (-1, slot_width)
+    )
 
 
 def to_data(observation: Tensor, action_mask: Tensor, global_width: int, slots: int) -> Data:

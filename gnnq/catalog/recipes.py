@@ -123,7 +123,9 @@ class Recipe(Architecture):
 
     @property
     def architecture(self) -> Architecture:
-        return Architecture(**{f.name: getattr(self, f.name) for f in dataclasses.fields(Architecture)})
+        return Architecture(
+            **{f.name: getattr(self, f.name) for f in dataclasses.fields(Architecture)}
+        )
 
     def updates_after(self, dialogues: int) -> int:
         """How many updates have been made once `dialogues` have been played and learned from."""

@@ -13,12 +13,20 @@ DOMAINS = ["CamRestaurants", "SFRestaurants", "Laptops11"]
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--recipes", nargs="+", default=["gnn-plus"], help="names or YAML files")
     parser.add_argument("--domains", nargs="+", default=DOMAINS, help="names or paths")
-    parser.add_argument("--envs", type=int, nargs="+", default=[1, 2, 3, 4, 5, 6], help="environments")
+    parser.add_argument(
+        "--envs", type=int, nargs="+", default=[1, 2, 3, 4, 5, 6], help="environments"
+    )
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2], help="one run for each")
-    parser.add_argument("--budgets", type=int, nargs="+", default=[400, 1000, 4000], help="when to score")
+    parser.add_argument(
+        "--budgets", type=int, nargs="+", default=[400, 1000, 4000], help="when to score"
+    )
     parser.add_argument("--test-dialogues", type=int, default=2000, help="for each score")
-    parser.add_argument("--out", default="scores.csv", help="the results file; finished runs are kept")
-    parser.add_argument("--workers", type=int, default=-1, help="processes; -1 is every core given to us")
+    parser.add_argument(
+        "--out", default="scores.csv", help="the results file; finished runs are kept"
+    )
+    parser.add_argument(
+        "--workers", type=int, default=-1, help="processes; -1 is every core given to us"
+    )
     parser.add_argument("--shard", default="1/1", metavar="I/N", help="do only the Ith of N parts")
 
 
@@ -46,10 +54,18 @@ def run(args: Namespace) -> None:
 
     budgets, path = tuple(sorted(set(args.budgets))), Path(args.out)
     grid = itertools.product(dict.fromkeys(args.seeds), recipes, domains, dict.fromkeys(args.envs))
-    jobs = [Job(recipe, domain, env, seed, budgets, args.test_dialogues) for seed, recipe, domain, env in grid]
+    jobs = [
+        Job(recipe, domain, env, seed, budgets, args.test_dialogues)
+        for seed, recipe, domain, env in grid
+    ]
     jobs = jobs[int(shard[1]) - 1 :: int(shard[2])]
     left = unfinished(jobs, path)
-    outcomes = track(run_jobs(left, path, args.workers), f"{len(left)} runs", len(left), console=Console(stderr=True))
+    outcomes = track(
+        run_jobs(left, path, args.workers),
+        f"{len(left)} runs",
+        len(left),
+        console=Console(stderr=True),
+    )
     failures = [failure for failure in outcomes if failure]
     _show_means(path, [job.identity(budget) for job in jobs for budget in budgets])
     if failures:
@@ -67,6 +83,12 @@ def _show_means(path: Path, wanted: list[dict[str, object]]) -> None:
             groups.setdefault((row["recipe"], int(row["dialogues"])), []).append(row)
     table = []
     for (recipe, budget), rows in sorted(groups.items()):
-        success, strict, reward = (fmean(float(r[m]) for r in rows) for m in ("success", "strict_success", "reward"))
-        table.append((recipe, budget, len(rows), f"{success:.1%}", f"{strict:.1%}", f"{reward:.2f}"))
-    show_table(f"Means, from {path}", ("recipe", "dialogues", "runs", "success", "strict", "reward"), table)
+        success, strict, reward = (
+            fmean(float(r[m]) for r in rows) for m in ("success", "strict_success", "reward")
+        )
+        table.append(
+            (recipe, budget, len(rows), f"{success:.1%}", f"{strict:.1%}", f"{reward:.2f}")
+        )
+    show_table(
+        f"Means, from {path}", ("recipe", "dialogues", "runs", "success", "strict", "reward"), table
+    )

@@ -35,7 +35,11 @@ def run(args: Namespace) -> None:
         if line == "/quit":
             break
         try:
-            print(printable(_inspect(chat, line) if line[:1] in "/" else f"gnnq: {chat.respond(line)}"))
+            print(
+                printable(
+                    _inspect(chat, line) if line[:1] in "/" else f"gnnq: {chat.respond(line)}"
+                )
+            )
         except GnnqError as error:
             print(printable(f"      {error}"))
 
@@ -43,10 +47,17 @@ def run(args: Namespace) -> None:
 def _inspect(chat: "Chat", command: str) -> str:
     if command == "/beliefs":
         beliefs = {slot: values for slot, values in chat.dialogue.belief.items() if values}
-        lines = [f"{slot}: {', '.join(f'{v} {p:.2f}' for v, p in b.items())}" for slot, b in beliefs.items()]
+        lines = [
+            f"{slot}: {', '.join(f'{v} {p:.2f}' for v, p in b.items())}"
+            for slot, b in beliefs.items()
+        ]
     elif command == "/q":
-        values = {a: q for a, q in (chat.reply.q_values or {}).items() if a in chat.dialogue.allowed}
-        lines = [f"{values[a]:7.3f}  {a}" for a in sorted(values, key=values.__getitem__, reverse=True)]
+        values = {
+            a: q for a, q in (chat.reply.q_values or {}).items() if a in chat.dialogue.allowed
+        }
+        lines = [
+            f"{values[a]:7.3f}  {a}" for a in sorted(values, key=values.__getitem__, reverse=True)
+        ]
     elif command == "/heard":
         lines = [f"{score:.2f}  {act}" for act, score in chat.nbest]
     else:

@@ -2,7 +2,9 @@ from jsonargparse import ArgumentParser, Namespace
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("action", choices=["fetch"], help="download into $GNNQ_DATA, or else the cache")
+    parser.add_argument(
+        "action", choices=["fetch"], help="download into $GNNQ_DATA, or else the cache"
+    )
     parser.add_argument("--url", help="another copy of PyDial's folder ontology/ontologies")
 
 

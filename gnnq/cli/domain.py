@@ -32,7 +32,15 @@ def run(args: Namespace) -> None:
     for slot in domain.slots:
         sample = ", ".join(word[:24] for word in slot.words[: min(4, slot.present)])
         more = ", ..." if slot.present > 4 else ""
-        rows.append((slot.name, ROLES[slot.role], slot.present, sample + more, reading.reasons.get(slot.name, "")))
+        rows.append(
+            (
+                slot.name,
+                ROLES[slot.role],
+                slot.present,
+                sample + more,
+                reading.reasons.get(slot.name, ""),
+            )
+        )
     title = f"{domain.name}: {len(domain):,} rows, each one {domain.kind}"
     show_table(title, ("slot", "role", "values", "such as", "why"), rows)
     goals = [f"  {each.goal}" for each in sample_dialogues("heuristic", domain, env=1, dialogues=3)]

@@ -14,7 +14,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="picks the dialogues")
     parser.add_argument("--rules", action="store_true", help="score both rule policies beside it")
     parser.add_argument("--show", type=int, default=0, help="print this many of the dialogues")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
+    parser.add_argument(
+        "--json", action="store_true", help="print the result as JSON, and nothing else"
+    )
     options.add_overrides(parser, "changes to the environment", options.ENVIRONMENT)
 
 
@@ -31,6 +33,8 @@ def run(args: Namespace) -> None:
         print(json.dumps(dataclasses.asdict(result)))
         return
     rules = ("handcrafted", "heuristic") if args.rules else ()
-    show_results([result, *(evaluate(each, domain, env, args.dialogues, args.seed) for each in rules)])
+    show_results(
+        [result, *(evaluate(each, domain, env, args.dialogues, args.seed) for each in rules)]
+    )
     for transcript in sample_dialogues(policy, domain, env, args.show, args.seed):
         print(printable(str(transcript)), end="\n\n")

@@ -31,4 +31,6 @@ def run(args: Namespace) -> None:
         budget, tasks = f"{record['dialogues']:,}", len(record["scores"])
         rows.append((name, budget, tasks, f"{success:.1%}", f"{strict:.1%}", f"{reward:.2f}"))
     headings = ("policy", "dialogues", "tasks", "success", "strict", "reward")
-    show_table("Means over each policy's benchmark tasks. 'gnnq zoo NAME' shows its card.", headings, rows)
+    show_table(
+        "Means over each policy's benchmark tasks. 'gnnq zoo NAME' shows its card.", headings, rows
+    )

@@ -76,7 +76,9 @@ def _ontology(domain: Domain) -> Array:
 def _table(domain: Domain) -> Table:
     searched = domain.slots[: len(domain.constraints) + 1]
     columns = np.ascontiguousarray(domain.cells[:, : len(searched)].T)
-    counts = [np.bincount(c, minlength=len(s.words)) for s, c in zip(searched, columns, strict=True)]
+    counts = [
+        np.bincount(c, minlength=len(s.words)) for s, c in zip(searched, columns, strict=True)
+    ]
     return Table(
         cells=domain.cells,
         starts=np.concatenate([[0], *counts]).cumsum(),

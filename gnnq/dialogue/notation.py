@@ -76,7 +76,9 @@ def parse(text: str) -> Act:
 
 
 def _malformed(text: str) -> GnnqError:
-    return GnnqError(f'Malformed act {text[:80]!r}. An act looks like inform(food="thai",area=north).')
+    return GnnqError(
+        f'Malformed act {text[:80]!r}. An act looks like inform(food="thai",area=north).'
+    )
 
 
 def encode(act: Act, domain: Domain, target: Record) -> list[Item]:

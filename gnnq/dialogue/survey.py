@@ -30,7 +30,9 @@ def survey(ontology: Record, table: Table, state: Record) -> None:
     for i in range(state.accepted.count if count == 0 else 0):
         acts.copy(state.accepted, state.scratch)
         state.scratch.items[i].value = DONTCARE
-        state.slots[state.accepted.items[i].slot].blocks = search(ontology, table, state.scratch) > 0
+        state.slots[state.accepted.items[i].slot].blocks = (
+            search(ontology, table, state.scratch) > 0
+        )
 
 
 @rule
@@ -57,7 +59,9 @@ def sort_by_belief(state: Record) -> Record:
     ranked.count = state.accepted.count
     for i in range(ranked.count):
         item, place = state.accepted.items[i], i
-        while place > 0 and state.slots[ranked.items[place - 1].slot].p1 < state.slots[item.slot].p1:
+        while (
+            place > 0 and state.slots[ranked.items[place - 1].slot].p1 < state.slots[item.slot].p1
+        ):
             ranked.items[place] = ranked.items[place - 1]
             place -= 1
         ranked.items[place] = item

@@ -90,5 +90,7 @@ def _refresh(ontology: Array, table: Table, states: Array, masks: Array, lane: i
 
 
 @kernel
-def _speak(ontology: Array, table: Table, states: Array, masks: Array, lane: int, action: int) -> int:
+def _speak(
+    ontology: Array, table: Table, states: Array, masks: Array, lane: int, action: int
+) -> int:
     return rules.speak(ontology[0], table, states[lane], action, masks[lane])

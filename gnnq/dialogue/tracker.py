@@ -120,7 +120,9 @@ def _collect_statements(ontology: Record, state: Record, act: Record) -> bool:
     """List the act's distinct statements in `state.scratch`, and say whether it made any."""
     statements, kind, stated = state.scratch, act.kind, False
     statements.count = 0
-    asked = questioned_slot(ontology, state.spoken) if state.spoken.kind == Kind.REQUEST else NO_SLOT
+    asked = (
+        questioned_slot(ontology, state.spoken) if state.spoken.kind == Kind.REQUEST else NO_SLOT
+    )
     first = 0 if _carries_statements(kind) else 1 if _is_correction(act) else act.count
     for i in range(first, act.count):
         item = act.items[i]

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -37,14 +37,14 @@ class Column:
     @classmethod
     def of(cls, texts: list[str], codes: NDArray[np.intp], has_lists: bool = False) -> "Column":
         """Give the texts that share a `key` their commonest spelling."""
-        counts = np.bincount(codes, minlength=len(texts))
-        keys, spellings = [key(text) for text in texts], Counter[str]()
-        for text, count in zip(texts, counts.tolist(), strict=True):
-            spellings[text] += count
-        best: dict[str, str] = {"": ""}
-        for text, each in zip(texts, keys, strict=True):
-            if spellings[text] and each not in BLANKS and spellings[text] > spellings.get(best.get(each), 0):  # type: ignore[arg-type]
-                best[each] = text
+        keys, spellings = [key(text) for text in texts], Counter[tuple[str, str]]()
+        counts = np.bincount(codes, minlength=len(texts)).tolist()
+        for each, text, count in zip(keys, texts, counts, strict=True):
+            if count and each not in BLANKS:
+                spellings[each, text] += count
+        best = {"": ""}
+        for (each, text), _ in spellings.most_common():
+            best.setdefault(each, text)
         places = {each: place for place, each in enumerate(best)}
         recoded = np.array([places.get(each, 0) for each in keys], np.intp)
         return cls(list(best.values()), recoded[codes], has_lists)
@@ -69,16 +69,10 @@ class Column:
         column = self.respelled([category(value) for value in self.values])
         keys = {key(value) for value in column.values}
         if keys <= YES | NO and not keys <= {"0", "1"}:
-            return column.respelled(["yes" if key(value) in YES else "no" for value in column.values])
+            return column.respelled(
+                ["yes" if key(value) in YES else "no" for value in column.values]
+            )
         return column
-
-
-@dataclass
-class Columns:
-    """A tidied table, by slot name, and what was done to it."""
-
-    columns: dict[str, Column]
-    notes: list[str] = field(default_factory=list)
 
 
 def category(value: str) -> str:
@@ -112,12 +106,12 @@ def text_of(cell: Any) -> str:
     return text_of(str(cell))
 
 
-def tidy(frame: pd.DataFrame, source: str) -> Columns:
+def tidy(frame: pd.DataFrame, source: str) -> tuple[dict[str, Column], list[str]]:
     """Name the columns as slots, and leave out what is no entity: empty rows, totals, footnotes."""
     columns: dict[str, Column] = {}
     for place, (heading, cells) in enumerate(_flattened(frame.items()), 1):
         column, name = _column(cells), slot_name(heading)
-        is_index = column.values[:3] in (["0", "1", "2"], ["1", "2", "3"])
+        is_index = place == 1 and all(map(str.isdecimal, column.values))
         if re.fullmatch(r"(unnamed_\d+)?", name):
             name = "" if is_index else f"column_{place}"
         if name in columns and column.present:
@@ -128,14 +122,16 @@ def tidy(frame: pd.DataFrame, source: str) -> Columns:
         raise GnnqError(f"{source} has no rows.")
     kept, notes = _entity_rows(columns, len(frame))
     if not kept.all():
-        columns = {name: Column.of(c.words, c.codes[kept], c.has_lists) for name, c in columns.items()}
+        columns = {
+            name: Column.of(c.words, c.codes[kept], c.has_lists) for name, c in columns.items()
+        }
     like_data = [n for n, c in columns.items() if n.replace("_", "").isdigit() or _occurs(n, c)]
     if "header_row" in frame.attrs and len(like_data) >= max(2, len(columns) / 3):
         raise GnnqError(
             f"{source}: row {frame.attrs['header_row']} looks like data ({', '.join(like_data[:3])}). "
             "Add a first row with the columns' names."
         )
-    return Columns({name: column for name, column in columns.items() if column.present}, notes)
+    return {name: column for name, column in columns.items() if column.present}, notes
 
 
 def _occurs(name: str, column: Column) -> bool:
@@ -147,7 +143,9 @@ def _flattened(items: Iterable[tuple[Any, pd.Series]]) -> Iterable[tuple[Any, pd
     for heading, cells in items:
         kinds = set(map(type, cells.dropna().tolist())) if cells.dtype == object else set()
         if kinds == {dict}:
-            inner = pd.DataFrame([each if isinstance(each, dict) else {} for each in cells], dtype=object)
+            inner = pd.DataFrame(
+                [each if isinstance(each, dict) else {} for each in cells], dtype=object
+            )
             yield from _flattened((f"{heading} {name}", values) for name, values in inner.items())
         else:
             yield heading, cells
@@ -156,7 +154,9 @@ def _flattened(items: Iterable[tuple[Any, pd.Series]]) -> Iterable[tuple[Any, pd
 def _column(cells: pd.Series) -> Column:
     has_lists = False
     if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
-        has_lists = any(isinstance(c, list | tuple | set | np.ndarray) and len(c) > 1 for c in cells)
+        has_lists = any(
+            isinstance(c, list | tuple | set | np.ndarray) and len(c) > 1 for c in cells
+        )
         cells = cells.map(text_of)
     codes, uniques = pd.factorize(cells, use_na_sentinel=False)
     return Column.of([text_of(each) for each in uniques.tolist()], codes, has_lists)
@@ -166,7 +166,8 @@ def _entity_rows(columns: dict[str, Column], rows: int) -> tuple[NDArray[np.bool
     filled, like_header = np.zeros(rows, int), np.zeros(rows, int)
     for name, column in columns.items():
         filled += column.codes > 0
-        headings = [i for i, w in enumerate(column.words) if len(w) < 2 * len(name) + 9 and w[:1].lower() == name[0] and slot_name(w) == name]
+        initial = (i for i, word in enumerate(column.words) if word[:1].lower() == name[0])
+        headings = [i for i in initial if slot_name(column.words[i]) == name]
         like_header += np.isin(column.codes, headings)
     kept, notes = (filled > 0) & (like_header < np.maximum(filled, 2)), []
     for row in np.flatnonzero(kept)[:0:-1][:20]:

@@ -130,7 +130,9 @@ class Domain:
             values = dict.fromkeys(informable.get(slot, ()))
             if role != Role.DETAIL and not values:
                 raise GnnqError(f"{name}: slot {slot!r} has no values. Fill it in or leave it out.")
-            present = [word for word in values | dict.fromkeys(columns[slot]) if word not in MISSING]
+            present = [
+                word for word in values | dict.fromkeys(columns[slot]) if word not in MISSING
+            ]
             codes = {word: code for code, word in enumerate([*present, *MISSING])}
             cells[:, place] = np.fromiter(map(codes.__getitem__, columns[slot]), np.int32)
             slots.append(Slot(slot, role, tuple(codes), len(values), len(present)))

@@ -1,6 +1,7 @@
 """Guessing what a column is for, with the reason."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +13,12 @@ from gnnq.errors import GnnqError
 
 MOST_UNBINNED = 8  # a column with more different numbers than this is cut into ranges
 LONGEST_VALUE = 40
+BY_RANGE = "numbers or times, searched by range"
 
 _NAMES = (r"name|title", r".+_(name|title)|name_.+", r"product|item|model|label")
-_IDENTIFIER = re.compile(r"(.+_)?(id|sku|isbn|ean|code|ref|reference|no|serial)|.*[^aeiou]id")
+_IDENTIFIER = re.compile(
+    r"(.+_)?(id|uuid|sku|isbn|ean|code|ref|reference|no|serial)|(train|item|product)id"
+)
 _LOOKED_UP = re.compile(
     r"(.+_)?(\w*phone|tel|fax|mobile|addr|address|street|post_?code|postal_code|zip|zip_?code|e_?mail"
     r"|url|website|web|link|image|photo|description|introduction|summary|notes?|comments?|signature"
@@ -29,6 +33,10 @@ class Numbers:
     cells: NDArray[np.float64]
     is_time: bool
 
+    @property
+    def distinct(self) -> int:
+        return len(np.unique(self.cells[~np.isnan(self.cells)]))
+
 
 def find_name(columns: dict[str, Column]) -> tuple[str | None, str]:
     """The column that names the entity, if any does."""
@@ -41,7 +49,9 @@ def find_name(columns: dict[str, Column]) -> tuple[str | None, str]:
                 return name, "its heading says so, and its values differ from row to row"
     for name in varied:
         sample = columns[name].values[:200]
-        is_words = all(re.search(r"[^\W\d]{2}", value) for value in sample) and not amounts(sample, ".")
+        is_words = all(re.search(r"[^\W\d]{2}", value) for value in sample) and not amounts(
+            sample, "."
+        )
         if is_words and not _is_looked_up(name) and np.mean([len(value) for value in sample]) < 60:
             return name, "it is the first text that differs from row to row"
     for name in varied:
@@ -54,10 +64,12 @@ def _is_looked_up(name: str) -> bool:
     return bool(_LOOKED_UP.fullmatch(name) or _IDENTIFIER.fullmatch(name))
 
 
-def judge(name: str, column: Column, is_numeric: bool) -> tuple[bool, str]:
-    """Whether users would search by this column."""
+def judge(name: str, column: Column, numbers: Callable[[], Numbers | None]) -> tuple[bool, str]:
+    """Whether users would search by this column, and why."""
+    column = column.as_category() if len(column.values) < 100 else column
     distinct, present = len(column.values), column.present
     is_yes_no = set(column.values) == {"yes", "no"}
+    recurs = distinct <= (0.8 if present <= 30 else 0.6) * present
     if _is_looked_up(name) and not is_yes_no:
         return False, "its heading suggests an identifier, a contact or free text"
     if column.has_lists:
@@ -66,11 +78,11 @@ def judge(name: str, column: Column, is_numeric: bool) -> tuple[bool, str]:
         return False, "it has only one value"
     if present < 0.2 * len(column.codes):
         return False, "it is mostly empty"
-    if is_numeric:
-        return True, "numbers or times, searched by range"
+    if (distinct > MOST_UNBINNED or not recurs) and (found := numbers()) and found.distinct > 1:
+        return True, BY_RANGE
     if np.mean([len(value) for value in column.values[:1000]]) > LONGEST_VALUE:
         return False, "its values are long texts"
-    if distinct > (0.8 if present <= 30 else 0.6) * present:
+    if not recurs:
         return False, "most of its values occur only once"
     return True, "a yes/no column" if is_yes_no else f"{distinct} values that recur"
 

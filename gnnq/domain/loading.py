@@ -37,7 +37,9 @@ def load_domain(source: DomainLike = "demo-restaurants", **schema: Any) -> Domai
         return generate_domain(int(source.removeprefix("generated-")))
     if isinstance(source, str | os.PathLike):
         source = locate(source)
-        if not schema and (source in DEMOS.values() or source.name.endswith(("-rules.json", "-dbase.db"))):
+        if not schema and (
+            source in DEMOS.values() or source.name.endswith(("-rules.json", "-dbase.db"))
+        ):
             if (domain := _shipped(source, _stamp(source))) is not None:
                 return domain
     from gnnq.domain.building import read_domain
@@ -68,14 +70,18 @@ def locate(source: str | os.PathLike[str]) -> Path:
     if Path(name).suffix or os.sep in name:
         raise GnnqError(f"There is no file {name}.")
     present = [path.name.removesuffix("-rules.json") for path in folder.glob("*-rules.json")]
-    raise unknown("domain", name, dict.fromkeys([*DEMOS, *BENCHMARK, *present]), "A path works too.")
+    raise unknown(
+        "domain", name, dict.fromkeys([*DEMOS, *BENCHMARK, *present]), "A path works too."
+    )
 
 
 def _stamp(path: Path) -> tuple[tuple[str, int, int], ...]:
     """What changes when the file or its partner does."""
     stem = path.name.removesuffix("-rules.json").removesuffix("-dbase.db")
     pair = [path.with_name(stem + end) for end in ("-rules.json", "-dbase.db")]
-    return tuple((str(p.resolve()), p.stat().st_mtime_ns, p.stat().st_size) for p in pair if p.exists())
+    return tuple(
+        (str(p.resolve()), p.stat().st_mtime_ns, p.stat().st_size) for p in pair if p.exists()
+    )
 
 
 @functools.lru_cache(maxsize=16)

@@ -11,7 +11,9 @@ from gnnq.domain.domain import Bins
 
 BIN_COUNT = 4
 
-_TIME = re.compile(r"(\d{1,2})(?::([0-5]\d)(?::\d\d)?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?", re.IGNORECASE)
+_TIME = re.compile(
+    r"(\d{1,2})(?::([0-5]\d)(?::\d\d)?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?", re.IGNORECASE
+)
 _AMOUNT = re.compile(
     r"(?P<before>[$£€¥₹]|[A-Z]{3})? ?(?P<digits>[-+]?[\d.,][\d.,' ]*?)(?: ?(?P<after>[^\d\s.,][^\d]{0,11}))?"
 )
@@ -59,7 +61,9 @@ def propose_edges(numbers: NDArray[np.float64], is_time: bool) -> tuple[float, .
     numbers = np.sort(numbers[~np.isnan(numbers)])
     cuts = np.quantile(numbers, np.arange(1, BIN_COUNT) / BIN_COUNT, method="higher")
     spread = (cuts[-1] - cuts[0]) or (numbers[-1] - numbers[0]) or 1.0
-    step = (30.0 if spread > 120 else 5.0) if is_time else 10.0 ** math.floor(math.log10(spread / 3))
+    step = (
+        (30.0 if spread > 120 else 5.0) if is_time else 10.0 ** math.floor(math.log10(spread / 3))
+    )
     rounded = {float(f"{round(cut / step) * step:.12g}") for cut in cuts}
     edges = sorted(edge for edge in rounded if numbers[0] < edge <= numbers[-1])
     return tuple(edges or np.unique(numbers)[1:2].tolist())

@@ -51,7 +51,9 @@ class Schema:
         """The text of a file in `folder`."""
         settings = {k: v for k, v in dataclasses.asdict(self).items() if v or v == []}
         settings["table"] = Path(os.path.relpath(self.table or "", folder)).as_posix()
-        text = yaml.safe_dump(settings, default_flow_style=None, sort_keys=False, allow_unicode=True)
+        text = yaml.safe_dump(
+            settings, default_flow_style=None, sort_keys=False, allow_unicode=True
+        )
         hints = {
             "synonyms": "# synonyms: {SLOT: {VALUE: [another way to say it]}}\n",
             "aliases": "# aliases: {SLOT: [another name for it]}\n",
@@ -114,7 +116,9 @@ def _read_ontology(path: Path) -> dict[str, Any] | None:
 def _from_ontology(ontology: dict[str, Any], path: Path) -> dict[str, Any]:
     """PyDial's and ADVISER's files list `system_requestable` slots. DSTC's have `informable` alone."""
     informable = ontology["informable"]
-    if not isinstance(informable, dict) or not all(isinstance(v, list) for v in informable.values()):
+    if not isinstance(informable, dict) or not all(
+        isinstance(v, list) for v in informable.values()
+    ):
         raise GnnqError(f"{path}: 'informable' should give each slot a list of values.")
     settings = {
         "kind": ontology.get("type"),
@@ -132,7 +136,9 @@ def _from_ontology(ontology: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def _table_beside(path: Path) -> Path:
     """The table with the ontology's name, or else the only one in its folder."""
-    tables = [p for p in sorted(path.parent.iterdir()) if p.suffix.lower() in SUFFIXES and p != path]
+    tables = [
+        p for p in sorted(path.parent.iterdir()) if p.suffix.lower() in SUFFIXES and p != path
+    ]
     partners = [p for p in tables if _stem(p) == _stem(path)]
     if path.name.endswith("-rules.json"):
         partners = [p for p in partners if p.name.endswith("-dbase.db")] or partners
@@ -141,5 +147,7 @@ def _table_beside(path: Path) -> Path:
     if len(partners) != 1:
         found = f"found {', '.join(p.name for p in partners[:5])}" if partners else "found none"
         name = domain_name(path)
-        raise GnnqError(f"{path} needs one table beside it, such as {name}-dbase.db or {name}.csv: {found}.")
+        raise GnnqError(
+            f"{path} needs one table beside it, such as {name}-dbase.db or {name}.csv: {found}."
+        )
     return partners[0]

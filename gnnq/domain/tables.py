@@ -34,7 +34,9 @@ def read_table(path: Path, sheet: str | None = None) -> pd.DataFrame:
     """`attrs["decimal"]` is the file's decimal mark, or None where either is usual."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
-        raise GnnqError(f"{path}: cannot read a '{suffix}' file. Save it as CSV, xlsx, JSON or SQLite.")
+        raise GnnqError(
+            f"{path}: cannot read a '{suffix}' file. Save it as CSV, xlsx, JSON or SQLite."
+        )
     try:
         if path.stat().st_size > MAX_BYTES:
             raise GnnqError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
@@ -133,7 +135,9 @@ def _read_records(path: Path, sheet: str | None) -> pd.DataFrame:
         lists = [name for name, value in data.items() if _are_records(value)]
         data = data[_choose(path, sheet, lists)] if lists else None
     if not _are_records(data):
-        raise GnnqError(f'{path} should hold a list of records, as in [{{"name": ..., "area": ...}}].')
+        raise GnnqError(
+            f'{path} should hold a list of records, as in [{{"name": ..., "area": ...}}].'
+        )
     return pd.DataFrame(data, dtype=object)
 
 

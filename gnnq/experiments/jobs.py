@@ -13,7 +13,8 @@ from lightning.pytorch.callbacks import LambdaCallback
 
 from gnnq.catalog.recipes import Recipe
 from gnnq.domain import Domain
-from gnnq.evaluation import MEASURES, evaluate
+from gnnq.evaluation import evaluate
+from gnnq.experiments.scores import MEASURES
 from gnnq.policy.loading import import_layer
 from gnnq.policy.neural import LAYERS, NeuralPolicy
 from gnnq.simulator.environments import SIMULATOR_VERSION
@@ -72,7 +73,9 @@ class Job:
 def recipe_hash(recipe: Recipe) -> str:
     """A hash of the settings that are not defaults, and of a plug-in layer's source file."""
     defaults = dataclasses.asdict(Recipe())
-    settings = {k: v for k, v in dataclasses.asdict(recipe).items() if v != defaults[k] and k != "name"}
+    settings = {
+        k: v for k, v in dataclasses.asdict(recipe).items() if v != defaults[k] and k != "name"
+    }
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
     if recipe.layer not in LAYERS:
         digest.update(Path(inspect.getfile(import_layer(recipe.layer))).read_bytes())

@@ -11,9 +11,11 @@ from gnnq.errors import GnnqError
 from gnnq.files import write_files
 
 RUN = ("recipe", "domain", "env", "seed", "dialogues")
+MEASURES = ("success", "strict_success", "reward", "turns")
 COLUMNS = (
     *RUN,
-    *("success", "strict_success", "reward", "turns", "recipe_hash", "test_seed", "test_dialogues"),
+    *MEASURES,
+    *("recipe_hash", "test_seed", "test_dialogues"),
     *("domain_fingerprint", "simulator_version", "cpu_seconds"),
 )
 
@@ -24,8 +26,12 @@ def read_scores(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
         reader = csv.DictReader(file)
         rows = list(reader)
-    if tuple(reader.fieldnames or COLUMNS) != COLUMNS or any(None in (*row, *row.values()) for row in rows):
-        raise GnnqError(f"{path} is not a results file as gnnq benchmark wrote it. Choose another --out.")
+    if tuple(reader.fieldnames or COLUMNS) != COLUMNS or any(
+        None in (*row, *row.values()) for row in rows
+    ):
+        raise GnnqError(
+            f"{path} is not a results file as gnnq benchmark wrote it. Choose another --out."
+        )
     return rows
 
 
@@ -37,5 +43,7 @@ def add_scores(path: Path, new: list[dict[str, Any]]) -> None:
         text = io.StringIO()
         writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
         writer.writeheader()
-        writer.writerows(rows[run] for run in sorted(rows, key=lambda r: (*r[:2], *map(int, r[2:]))))
+        writer.writerows(
+            rows[run] for run in sorted(rows, key=lambda r: (*r[:2], *map(int, r[2:])))
+        )
         write_files({path: text.getvalue().encode()})

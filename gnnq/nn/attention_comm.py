@@ -61,11 +61,15 @@ class AttentionComm(Comm):
     def dense_shares(self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None) -> Tensor:
         # Equation 5 is a bilinear form, target @ form @ source, with one form for each edge type.
         i_to_s, s_to_i, s_to_s = (self.queries.mT @ self.keys).unbind()
-        probes = torch.cat([(x_i @ s_to_i)[:, None], x_s @ s_to_s, (x_i @ i_to_s.T)[:, None]], dim=1)
+        probes = torch.cat(
+            [(x_i @ s_to_i)[:, None], x_s @ s_to_s, (x_i @ i_to_s.T)[:, None]], dim=1
+        )
         from_s, from_i = torch.bmm(probes, x_s.mT).split([x_s.size(1) + 1, 1], dim=1)
         scores = torch.cat([pad(from_i, (1, 0)).mT, from_s], dim=2)
         weight = self.no_self_loops(x_s) if weight is None else weight
-        return (scores + _log(weight)).softmax(-1) * (weight > 0)
+        # torch's softmax over a short last dimension is several times slower than over the first.
+        shares = (scores + _log(weight)).permute(2, 0, 1).softmax(0).permute(1, 2, 0)
+        return (shares * (weight > 0)).contiguous()
 
 
 def _log(weight: Tensor) -> Tensor:

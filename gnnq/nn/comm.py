@@ -31,7 +31,11 @@ class Comm(MessagePassing):
         act: Callable[[Tensor], Tensor] | None = torch.relu,
     ) -> None:
         super().__init__(aggr="sum")
-        self.in_channels, self.out_channels, self.act = in_channels, out_channels, act or nn.Identity()
+        self.in_channels, self.out_channels, self.act = (
+            in_channels,
+            out_channels,
+            act or nn.Identity(),
+        )
         self.i_to_s = nn.Linear(in_channels, out_channels, bias=False)
         self.s_to_i = nn.Linear(in_channels, out_channels, bias=False)
         self.s_to_s = nn.Linear(in_channels, out_channels, bias=False)
@@ -66,9 +70,13 @@ class Comm(MessagePassing):
         weight = x.new_ones(len(source)) if edge_weight is None else edge_weight
         shares = self.edge_shares(x, edge_index, edge_type, weight)
         # One row for each pair of a node and an edge type, so that an edge picks its own.
-        messages = torch.stack([self.i_to_s(x), self.s_to_i(x), self.s_to_s(x)], dim=1).flatten(0, 1)
+        messages = torch.stack([self.i_to_s(x), self.s_to_i(x), self.s_to_s(x)], dim=1).flatten(
+            0, 1
+        )
         typed_index = torch.stack([source * len(EdgeType) + edge_type, target])
-        received = self.propagate(typed_index, x=messages, shares=shares, size=(len(messages), len(x)))
+        received = self.propagate(
+            typed_index, x=messages, shares=shares, size=(len(messages), len(x))
+        )
         kept = torch.where((node_type == NodeType.SLOT)[:, None], self.keep_s(x), self.keep_i(x))
         return self.act(kept + received)
 
@@ -82,7 +90,9 @@ class Comm(MessagePassing):
             return segment(inputs, torch.searchsorted(index, nodes))
         return scatter(inputs, index, dim_size=dim_size)
 
-    def dense(self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def dense(
+        self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """Update the I-nodes `[batch, channels]` and the S-nodes `[batch, slots, channels]`.
 
         `weight` is `[target, source]` or `[batch, target, source]`, with the I-node first, 0 for an

@@ -49,7 +49,9 @@ class GraphQNetwork(QNetwork):
         self.norms = nn.ModuleList(norm(width) for _ in range(steps))
         self.edges = LearnedEdges(slots + 1) if learn_edges else None
         self.head_i = nn.Linear(width, actions[0] + dueling)
-        self.head_s = nn.Linear(width, actions[1]) if shared_head else SlotHeads(slots, width, actions[1])
+        self.head_s = (
+            nn.Linear(width, actions[1]) if shared_head else SlotHeads(slots, width, actions[1])
+        )
         with torch.no_grad():  # all actions start out alike
             for parameter in (*self.head_i.parameters(), *self.head_s.parameters()):
                 parameter.mul_(0.1)

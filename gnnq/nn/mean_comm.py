@@ -34,7 +34,9 @@ class MeanComm(Comm):
         weight = self.no_self_loops(x_s) if weight is None else weight
         return weight / weight.sum(-1, keepdim=True).clamp(min=TINY)
 
-    def dense(self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def dense(
+        self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         if weight is not None:
             return super().dense(x_i, x_s, weight)
         # Fully connected, an S-node hears the mean of all S-nodes less its own part in it. That

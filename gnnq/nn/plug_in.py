@@ -30,7 +30,9 @@ class PlugIn(nn.Module):
         taken = {name: value for name, value in offered.items() if name in self.takes}
         return self.layer(x, edge_index, **taken).relu()
 
-    def dense(self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def dense(
+        self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """Run a batch of fully connected graphs as one edge list."""
         graphs, nodes = len(x_i), x_s.size(1) + 1
         edge_index, edge_type, node_type = (each.to(x_i.device) for each in full_graph(nodes - 1))

@@ -83,7 +83,9 @@ class LearnedPolicy(Policy):
                 "or use gnn-plus.universal."
             )
         if self.record.vocabulary != vocabulary(self.features, domain):
-            raise GnnqError(f"{self.name} is tied to other slot values than those of {domain.name}.")
+            raise GnnqError(
+                f"{self.name} is tied to other slot values than those of {domain.name}."
+            )
         if self.record.inputs != layout(self.features, domain)[1:3]:
             raise GnnqError(f"{self.name} is damaged: its inputs are not those of {self.features}.")
 

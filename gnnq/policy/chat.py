@@ -33,10 +33,16 @@ class Chat:
     def respond(self, text: str) -> str:
         is_question = self.reply.kind in ("request", "confirm", "select")
         asked = self.reply.items[0].slot if is_question else None
-        self.nbest = [(parse(text), 1.0)] if _RAW_ACT.match(text) else self.parser.parse(text, asked)
+        self.nbest = (
+            [(parse(text), 1.0)] if _RAW_ACT.match(text) else self.parser.parse(text, asked)
+        )
         if self.nbest[0][0].kind == "null" and not _RAW_ACT.match(text):
-            again = say(self.reply.kind, self.reply.items, self.dialogue.domain) if is_question else ""
+            again = (
+                say(self.reply.kind, self.reply.items, self.dialogue.domain) if is_question else ""
+            )
             return f"Sorry, I did not understand that. {again}".strip()
         self.reply = self.dialogue.respond(self.nbest)
-        aside = f"(I cannot search by {', '.join(self.reply.ignored)}.) " if self.reply.ignored else ""
+        aside = (
+            f"(I cannot search by {', '.join(self.reply.ignored)}.) " if self.reply.ignored else ""
+        )
         return aside + say(self.reply.kind, self.reply.items, self.dialogue.domain)

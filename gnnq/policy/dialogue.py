@@ -181,7 +181,9 @@ class Dialogue:
         (spoken,), state = np.zeros(1, ACT), self._state
         encode(act, self.domain, spoken)
         if set(decode(spoken, self.domain).items) != set(self._last.items):
-            gave_alternative = spoken.kind == Kind.INFORM and spoken.items[0].value != state.last_offered
+            gave_alternative = (
+                spoken.kind == Kind.INFORM and spoken.items[0].value != state.last_offered
+            )
             state.wants_alternatives = self._wanted_alternatives and not gave_alternative
         state.spoken = spoken
 
@@ -200,7 +202,9 @@ class Dialogue:
         reply = self._reply(self.actions[action] if action >= 0 else None, q_values)
         self._recent = [*self._recent[1 - RECENT :], reply.act]
         done = bool(has_left) or reply.kind == "bye"
-        return replace(reply, ignored=ignored, done=done, stuck=not done and self._recent.count(reply.act) >= 3)
+        return replace(
+            reply, ignored=ignored, done=done, stuck=not done and self._recent.count(reply.act) >= 3
+        )
 
     def _reply(self, action: str | None, q_values: dict[str, float] | None) -> Reply:
         spoken, record = self._state.spoken, None

@@ -33,7 +33,9 @@ class _Signature(nn.Module):
     def forward(self, x_global: Tensor, x_slots: Tensor | None = None) -> Tensor:
         if isinstance(self.network, GraphQNetwork) and x_slots is not None:
             return self.network.from_nodes(x_global, x_slots)
-        return self.network(x_global if x_slots is None else torch.cat([x_global, x_slots.flatten(1)], 1))
+        return self.network(
+            x_global if x_slots is None else torch.cat([x_global, x_slots.flatten(1)], 1)
+        )
 
 
 def export(policy: PolicyLike, folder: str | os.PathLike[str], overwrite: bool = False) -> Path:
@@ -54,9 +56,13 @@ def export(policy: PolicyLike, folder: str | os.PathLike[str], overwrite: bool =
     for batch, slots in ((1, 1), (2, 3), (67, 20)):
         observations = _examples(policy, batch, slots)
         expected = policy.values(observations)
-        gap = np.abs(exported.values(observations) - expected).max() / max(1, np.abs(expected).max())
+        gap = np.abs(exported.values(observations) - expected).max() / max(
+            1, np.abs(expected).max()
+        )
         if not gap <= TOLERANCE:
-            raise GnnqError(f"The export differs from PyTorch by {gap:.2g}, so nothing was written.")
+            raise GnnqError(
+                f"The export differs from PyTorch by {gap:.2g}, so nothing was written."
+            )
     write_files({folder / EXPORT_FILE: model, folder / RECORD_FILE: record.to_json()})
     return folder
 
@@ -70,7 +76,10 @@ def _examples(policy: NeuralPolicy, batch: int, slots: int) -> Array:
 def _to_onnx(policy: NeuralPolicy) -> bytes:
     inputs = model_inputs(_examples(policy, 5, 7), policy.record)
     batch, slots = torch.export.Dim("batch"), torch.export.Dim("slots")
-    free = {"x_global": {0: batch}, "x_slots": {0: batch} | ({} if policy.record.slots else {1: slots})}
+    free = {
+        "x_global": {0: batch},
+        "x_slots": {0: batch} | ({} if policy.record.slots else {1: slots}),
+    }
     logger = logging.getLogger("torch.onnx")
     level = logger.level
     try:
@@ -87,7 +96,9 @@ def _to_onnx(policy: NeuralPolicy) -> bytes:
     except ImportError as error:
         raise GnnqError(NEEDS_EXTRA) from error
     except torch.onnx.OnnxExporterError as error:
-        raise GnnqError(f"PyTorch cannot export {policy.name}: {first_line(error.__cause__ or error)}") from error
+        raise GnnqError(
+            f"PyTorch cannot export {policy.name}: {first_line(error.__cause__ or error)}"
+        ) from error
     finally:
         logger.setLevel(level)
     assert program is not None

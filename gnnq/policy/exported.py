@@ -33,5 +33,7 @@ def model_inputs(observations: Array, record: PolicyRecord) -> dict[str, Array]:
     global_width, slot_width = record.inputs
     inputs = {"x_global": observations[:, :global_width]}
     if slot_width:
-        inputs["x_slots"] = observations[:, global_width:].reshape(len(observations), -1, slot_width)
+        inputs["x_slots"] = observations[:, global_width:].reshape(
+            len(observations), -1, slot_width
+        )
     return inputs

@@ -65,7 +65,9 @@ def find_policy(policy: str | os.PathLike[str]) -> Path:
             return folder
     if path.exists():
         raise GnnqError(f"{path} is not a policy: it has no {RECORD_FILE}.")
-    raise unknown("policy", str(policy), [*RULES, *list_pretrained()], "A policy's folder works too.")
+    raise unknown(
+        "policy", str(policy), [*RULES, *list_pretrained()], "A policy's folder works too."
+    )
 
 
 def import_layer(name: str) -> "LayerClass":
@@ -97,5 +99,7 @@ def _read_weights(path: Path, record: PolicyRecord) -> bytes:
         raise GnnqError(f"{path} is larger than the limit of {MAX_WEIGHT_BYTES:,} bytes.")
     weights = path.read_bytes()
     if hashlib.sha256(weights).hexdigest() != record.checksum:
-        raise GnnqError(f"{path} is damaged or cut short: its checksum is not that in {RECORD_FILE}.")
+        raise GnnqError(
+            f"{path} is damaged or cut short: its checksum is not that in {RECORD_FILE}."
+        )
     return weights

@@ -72,7 +72,9 @@ class NeuralPolicy(LearnedPolicy):
         try:
             network.load_state_dict(safetensors.torch.load(weights))
         except (RuntimeError, safetensors.SafetensorError) as error:
-            raise GnnqError(f"{name} is damaged: its weights do not fit its {RECORD_FILE}.") from error
+            raise GnnqError(
+                f"{name} is damaged: its weights do not fit its {RECORD_FILE}."
+            ) from error
         if not all(parameter.isfinite().all() for parameter in network.parameters()):
             raise GnnqError(f"{name} is damaged: some of its weights are not finite.")
         return cls(network.eval(), record, name)
@@ -93,7 +95,9 @@ def build_network(record: PolicyRecord, layer: LayerClass | None = None, seed: i
         torch.default_generator.manual_seed(seed)
         if shape.network == "flat":
             actions = QUESTIONS * slots + GENERAL
-            return FlatQNetwork(record.inputs, slots, actions, shape.hidden, dropout=shape.dropout, **options)
+            return FlatQNetwork(
+                record.inputs, slots, actions, shape.hidden, dropout=shape.dropout, **options
+            )
         return GraphQNetwork(
             record.inputs,
             (GENERAL, QUESTIONS),

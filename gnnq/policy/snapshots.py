@@ -29,7 +29,9 @@ def snapshot(system: System, recent: list[str]) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "belief": system.beliefs(0),
-        "requested": {s.name: p for s, p in zip(domain.slots, state.requested.tolist(), strict=False) if p},
+        "requested": {
+            s.name: p for s, p in zip(domain.slots, state.requested.tolist(), strict=False) if p
+        },
         "last_offered": None if state.last_offered == NO_VALUE else names[state.last_offered],
         "offered": [names[name] for name in offered],
         "spoken": str(decode(state.spoken, domain)),
@@ -37,7 +39,10 @@ def snapshot(system: System, recent: list[str]) -> dict[str, Any]:
         "recent": recent,
         "random": str(state.rng.state),  # as text, since JavaScript would round the number
         "history": {name: state[name].tolist() for name in FIELDS},
-        "slots": {slot.name: {name: known[name].tolist() for name in SLOT_FIELDS} for slot, known in tracked},
+        "slots": {
+            slot.name: {name: known[name].tolist() for name in SLOT_FIELDS}
+            for slot, known in tracked
+        },
     }
 
 
@@ -50,7 +55,14 @@ def restore(system: System, saved: str | dict[str, Any]) -> list[str]:
         _restore_beliefs(system, data)
         _restore_history(system, data)
         return [str(act) for act in data["recent"]]
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise GnnqError(f"This is not a saved dialogue: {first_line(error)}.") from error
 
 
@@ -71,7 +83,9 @@ def _restore_beliefs(system: System, data: dict[str, Any]) -> None:
     domain, state, beliefs = system.domain, system.states[0], []
     for place, slot in enumerate(domain.slots):
         state.requested[place] = _probability(data["requested"].get(slot.name, 0))
-        for value, p in data["belief"].get(slot.name, {}).items() if slot.name in domain.informable else ():
+        for value, p in (
+            data["belief"].get(slot.name, {}).items() if slot.name in domain.informable else ()
+        ):
             if _code(slot, value) != NO_VALUE:
                 beliefs.append((_probability(p), 0.0, _code(slot, value), place))
     state.belief_count = min(len(beliefs), MAX_BELIEFS)

@@ -34,11 +34,7 @@ _WANTS = re.compile(r"\b(something|anything|one|want|need|looking)\b")
 _NEGATIONS = frozenset(["no", "not", "without", "don't", "dont", "except", "but", "than", "non"])
 _BELOW = frozenset(["under", "below", "less", "cheaper", "before", "max", "most", "within", "up"])
 _COMMON = frozenset(
-    """a about again all an and any are at be but by can could do does else find for from get give good
-    great has have hello how i i'd i'm in is it it's its just like looking me more much my near need no
-    not number of ok on one or other place please search should show some something tell thank thanks
-    that the their there they thing think this to want what what's where which with without would yes
-    you""".split()
+    ["a", "about", "again", "all", "an", "and", "any", "are", "at", "be", "but", "by", "can", "could", "do", "does", "else", "find", "for", "from", "get", "give", "good", "great", "has", "have", "hello", "how", "i", "i'd", "i'm", "in", "is", "it", "it's", "its", "just", "like", "looking", "me", "more", "much", "my", "near", "need", "no", "not", "number", "of", "ok", "on", "one", "or", "other", "place", "please", "search", "should", "show", "some", "something", "tell", "thank", "thanks", "that", "the", "their", "there", "they", "thing", "think", "this", "to", "want", "what", "what's", "where", "which", "with", "without", "would", "yes", "you"]
 )
 _USUAL_ALIASES = {
     r"addr|address": ["address", "where is it", "located"],
@@ -79,12 +75,29 @@ class Parser:
                 for value, others in domain.synonyms.get(slot.name, {}).items():
                     self._learn(list(others), Item(slot.name, value))
         for slot in sorted(domain.slots, key=lambda each: -each.role):
-            usual = [w for names, words in _USUAL_ALIASES.items() if re.fullmatch(names, slot.name) for w in words]
-            bare = re.sub(r"^(has|is|with|allows?)_?(?=\w{4})", "", slot.name) if slot.yes_no else slot.name
-            first = [slot.name.split("_")[0]] if slot.role == Role.DETAIL or slot.name.count("_") == 1 else []
+            usual = [
+                w
+                for names, words in _USUAL_ALIASES.items()
+                if re.fullmatch(names, slot.name)
+                for w in words
+            ]
+            bare = (
+                re.sub(r"^(has|is|with|allows?)_?(?=\w{4})", "", slot.name)
+                if slot.yes_no
+                else slot.name
+            )
+            first = (
+                [slot.name.split("_")[0]]
+                if slot.role == Role.DETAIL or slot.name.count("_") == 1
+                else []
+            )
             names = [slot.name, bare, *domain.aliases.get(slot.name, ()), *usual, *first]
-            self._learn([name for name in names if name not in _COMMON or name in usual], Item(slot.name))
-        self.spellings = [phrase for phrase in self.phrases if len(phrase) > 3 and not phrase[0].isdigit()]
+            self._learn(
+                [name for name in names if name not in _COMMON or name in usual], Item(slot.name)
+            )
+        self.spellings = [
+            phrase for phrase in self.phrases if len(phrase) > 3 and not phrase[0].isdigit()
+        ]
 
     def _learn(self, phrases: list[str], meaning: Item) -> None:
         for phrase in filter(None, ("".join(words_of(each)) for each in phrases)):
@@ -110,7 +123,9 @@ class Parser:
             for stop in range(start + 1, min(len(words), start + LONGEST_PHRASE) + 1):
                 found += self._match(words, start, stop, asked)
         chosen: list[Mention] = []
-        for each in sorted(found, key=lambda m: -(m.similarity**4) * len("".join(words[m.start : m.stop]))):
+        for each in sorted(
+            found, key=lambda m: -(m.similarity**4) * len("".join(words[m.start : m.stop]))
+        ):
             if all(each.stop <= other.start or other.stop <= each.start for other in chosen):
                 chosen.append(each)
         return sorted(chosen, key=lambda mention: mention.start)
@@ -119,26 +134,42 @@ class Parser:
         span, phrase = words[start:stop], "".join(words[start:stop])
         meanings = self.phrases.get(phrase, [])
         if set(span) <= _COMMON:  # "one" or "good" is a value only as the answer to its question
-            meanings = [m for m in meanings if m.value is None or m.slot == asked or self._is_named(m.slot, words)]
+            meanings = [
+                m
+                for m in meanings
+                if m.value is None or m.slot == asked or self._is_named(m.slot, words)
+            ]
         if len(span) == 1:
             below = bool(_BELOW & set(words[max(0, start - 2) : start]))
-            ranges = ((slot, range_of(phrase, bins, below)) for slot, bins in self.domain.bins.items())
+            ranges = (
+                (slot, range_of(phrase, bins, below)) for slot, bins in self.domain.bins.items()
+            )
             meanings = meanings + [Item(slot, value) for slot, value in ranges if value]
         if meanings:
             return [Mention(start, stop, 1.0, tuple(meanings))]
         if len(phrase) < 4 or len(span) > 4 or span[0] in _COMMON or span[-1] in _COMMON:
             return []
-        near = process.extract(phrase, self.spellings, scorer=fuzz.ratio, score_cutoff=SIMILAR, limit=3)
-        rivals = [m for each, score, _ in near if score > near[0][1] - 3 for m in self.phrases[each]]
+        near = process.extract(
+            phrase, self.spellings, scorer=fuzz.ratio, score_cutoff=SIMILAR, limit=3
+        )
+        rivals = [
+            m for each, score, _ in near if score > near[0][1] - 3 for m in self.phrases[each]
+        ]
         return [Mention(start, stop, near[0][1] / 100, tuple(rivals))] if near else []
 
     def _is_named(self, slot: str, words: list[str]) -> bool:
         """Whether some word names the slot, or for a range the column that it comes from."""
         slots = {slot, self.domain.bins[slot].source} if slot in self.domain.bins else {slot}
         forms = [form for word in words for form in (word, word + "s", word.removesuffix("s"))]
-        return any(m.value is None and m.slot in slots for form in forms for m in self.phrases.get(form, ()))
+        return any(
+            m.value is None and m.slot in slots
+            for form in forms
+            for m in self.phrases.get(form, ())
+        )
 
-    def _readings(self, words: list[str], mentions: list[Mention], asked: str | None) -> list[tuple[list[Item], float]]:
+    def _readings(
+        self, words: list[str], mentions: list[Mention], asked: str | None
+    ) -> list[tuple[list[Item], float]]:
         """The likeliest ways to read the values mentioned, each with its probability."""
         readings: list[tuple[list[Item], float]] = [([], 1.0)]
         for mention in mentions:
@@ -148,7 +179,11 @@ class Parser:
             beside = words[max(0, mention.start - 3) : mention.stop + 1]
             plausible = [m for m in values if self._could_be(m, words[mention.start])] or values
             options = (
-                [m for m in values if self._is_named(m.slot, words[mention.stop : mention.stop + 1])]
+                [
+                    m
+                    for m in values
+                    if self._is_named(m.slot, words[mention.stop : mention.stop + 1])
+                ]
                 or [m for m in values if self._is_named(m.slot, beside)]
                 or [m for m in values if m.slot == asked]
                 or [m for m in plausible if m.slot != "name"]
@@ -156,7 +191,10 @@ class Parser:
             )
             negated = self._is_negated(words, mention)
             readings = [
-                ([*items, option._replace(negated=negated)], p * mention.similarity**2 / len(options))
+                (
+                    [*items, option._replace(negated=negated)],
+                    p * mention.similarity**2 / len(options),
+                )
                 for items, p in readings
                 for option in options
             ][:5]
@@ -172,13 +210,28 @@ class Parser:
 
     @staticmethod
     def _is_negated(words: list[str], mention: Mention) -> bool:
-        before = [w for w in words[max(0, mention.start - 3) : mention.start] if w not in _COMMON - _NEGATIONS]
+        before = [
+            w
+            for w in words[max(0, mention.start - 3) : mention.start]
+            if w not in _COMMON - _NEGATIONS
+        ]
         is_answer = words[0] == "no" and before == ["no"] and mention.meanings[0].value is not None
         is_conjunction = before[-1:] == ["but"] and "anything" not in words
         is_comparison = before[-1:] == ["than"] and "other" not in words and "rather" not in words
-        return bool(before) and before[-1] in _NEGATIONS and not (is_answer or is_conjunction or is_comparison)
+        return (
+            bool(before)
+            and before[-1] in _NEGATIONS
+            and not (is_answer or is_conjunction or is_comparison)
+        )
 
-    def _act(self, words: list[str], mentions: list[Mention], items: list[Item], cues: list[str], asked: str | None) -> Act:
+    def _act(
+        self,
+        words: list[str],
+        mentions: list[Mention],
+        items: list[Item],
+        cues: list[str],
+        asked: str | None,
+    ) -> Act:
         sentence = " ".join(words)
         is_question = bool(_IS_QUESTION.search(sentence)) and not _WANTS.search(sentence)
         wanted, requests = [item for item in items if not item.negated], []
@@ -188,10 +241,25 @@ class Parser:
             if any(item.slot == slot.name for item in items for slot in slots):
                 continue
             after_any = "any" in words[max(0, mention.start - 3) : mention.start]
-            if searched and "dontcare" in cues and (after_any or "any" not in words) and not (searched.yes_no and is_question):
+            if (
+                searched
+                and "dontcare" in cues
+                and (after_any or "any" not in words)
+                and not (searched.yes_no and is_question)
+            ):
                 wanted.append(Item(searched.name, "dontcare"))
-            elif searched and searched.yes_no and not is_question and words[0] not in ("what", "what's"):
-                wanted.append(Item(searched.name, searched.words[searched.yes_no[self._is_negated(words, mention)]]))
+            elif (
+                searched
+                and searched.yes_no
+                and not is_question
+                and words[0] not in ("what", "what's")
+            ):
+                wanted.append(
+                    Item(
+                        searched.name,
+                        searched.words[searched.yes_no[self._is_negated(words, mention)]],
+                    )
+                )
             else:
                 requests.append(Item(slots[0].name))
         constraints = [item for item in wanted if item.slot != "name"]

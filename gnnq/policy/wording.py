@@ -33,12 +33,16 @@ def label(slot: str, domain: Domain) -> str:
 
 
 def _inform(items: Sequence[Item], domain: Domain) -> str:
-    names, facts = ([item for item in items if (item.slot == "name") == side] for side in (True, False))
+    names, facts = (
+        [item for item in items if (item.slot == "name") == side] for side in (True, False)
+    )
     if names[0].value != "none":
         known = [_wish(item, domain) for item in facts if item.value not in MISSING]
         unknown = [label(item.slot, domain) for item in facts if item.value in MISSING]
         sentences = [f"{names[0].value} has {_listed(known, 'and')}."] if known else []
-        sentences += [f"I don't know the {_listed(unknown, 'or')} of {names[0].value}."] if unknown else []
+        sentences += (
+            [f"I don't know the {_listed(unknown, 'or')} of {names[0].value}."] if unknown else []
+        )
         return " ".join(sentences) or f"How about {names[0].value}?"
     if len(names) > 1 and not names[1].negated:
         return f"Sorry, I don't know {names[1].value}."
@@ -57,4 +61,6 @@ def _wish(item: Item, domain: Domain) -> str:
 
 
 def _listed(words: Sequence[str], conjunction: str) -> str:
-    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
+    return (
+        f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
+    )

@@ -51,6 +51,7 @@ STEP = record(
     ending="u1",
     success="u1",
     strict_success="u1",
+    grudging_success="u1",  # although the user ran out of patience or turns
     total_reward="f8",  # once it has ended
 )
 
@@ -88,7 +89,9 @@ class Simulator(System):
         if domain not in _TABLES:
             _TABLES[domain] = benchmark_goals(domain), neighbour_tables(domain)
         usual = (Environment.goal_size, Environment.unsatisfiable)
-        if domain.is_benchmark and any((e.goal_size, e.unsatisfiable) != usual for e in environments):
+        if domain.is_benchmark and any(
+            (e.goal_size, e.unsatisfiable) != usual for e in environments
+        ):
             raise GnnqError(f"{domain.name} keeps the benchmark's goals: they cannot be set.")
         conditions = np.concatenate([each.conditions() for each in environments])
         self.world = World(self.ontology, self.table, *_TABLES[domain], conditions)
@@ -168,7 +171,13 @@ def _step(
         if lane.running:
             conditions = world.conditions[lane.number % len(world.conditions)]
             lane.hypotheses = transmit(
-                ontology, world.neighbours, conditions, user.reply, lane.ties, lane.channel, nbests[i]
+                ontology,
+                world.neighbours,
+                conditions,
+                user.reply,
+                lane.ties,
+                lane.channel,
+                nbests[i],
             )
             track(ontology, table, state, nbests[i, : lane.hypotheses])
             write_mask(ontology, state, masks[i])
@@ -177,7 +186,10 @@ def _step(
 
 @rule
 def _start(world: World, queue: Record, lane: Record, user: Record, state: Record) -> None:
-    ontology, conditions = world.ontology[0], world.conditions[queue.started % len(world.conditions)]
+    ontology, conditions = (
+        world.ontology[0],
+        world.conditions[queue.started % len(world.conditions)],
+    )
     seed = branch(queue.seed, queue.started)
     user.rng.state, state.rng.state = branch(seed, 0), branch(seed, 1)
     lane.channel.state, lane.ties = branch(seed, 2), branch(seed, 3)
@@ -208,6 +220,7 @@ def _conclude_turn(world: World, lane: Record, user: Record, state: Record, step
     lane.running = 0
     step.success = succeeded(ontology, world.table, user, False)
     step.strict_success = step.success and succeeded(ontology, world.table, user, True)
+    step.grudging_success = step.success and step.ending <= Ending.USER_OUT_OF_PATIENCE.value
     outcome = conditions.success_reward if step.success else conditions.failure_reward
     step.reward += outcome
     step.total_reward = outcome + state.turn * conditions.turn_reward

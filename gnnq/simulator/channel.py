@@ -40,7 +40,9 @@ def transmit(
             _confuse(ontology, tables, act, ties, rng, nbest[i].act)
             if _is_new(act, nbest, i):
                 break
-    return _score(conditions.incorrect if 0 < truth < length else conditions.correct, rng, nbest, length)
+    return _score(
+        conditions.incorrect if 0 < truth < length else conditions.correct, rng, nbest, length
+    )
 
 
 @rule

@@ -95,7 +95,10 @@ CHANNELS: dict[str, dict[str, Any]] = {
             [0.871, 0.103, 0.045, 0.032, 0.027, 0.049],
             [0.757, 0.179, 0.077, 0.048, 0.037, 0.065],
         ],
-        "variances": [[0.029, 0.01, 0.002, 0.001, 0, 0.001], [0.052, 0.014, 0.003, 0.001, 0, 0.002]],
+        "variances": [
+            [0.029, 0.01, 0.002, 0.001, 0, 0.001],
+            [0.052, 0.014, 0.003, 0.001, 0, 0.002],
+        ],
     },
     "set3": {
         "lengths": [[0.147, 0.43, 0.212, 0.147, 0.048], [0.351, 0.388, 0.158, 0.071, 0.02]],
@@ -175,7 +178,9 @@ class Environment:
             ("goal_size", 1, MAX_GOAL_SIZE),
         ):
             if not least <= getattr(self, name) <= most:
-                raise GnnqError(f"{name} must be from {least} to {most}, not {getattr(self, name)}.")
+                raise GnnqError(
+                    f"{name} must be from {least} to {most}, not {getattr(self, name)}."
+                )
         if not math.isfinite(self.turn_reward + self.success_reward + self.failure_reward):
             raise GnnqError("Rewards must be finite numbers.")
 

@@ -41,7 +41,9 @@ def benchmark_goals(domain: Domain) -> Array:
 
 
 @rule
-def new_user(ontology: Record, table: Table, goals: Array, conditions: Record, user: Record) -> None:
+def new_user(
+    ontology: Record, table: Table, goals: Array, conditions: Record, user: Record
+) -> None:
     for habit in range(HABITS):
         low, high = conditions.lowest[habit], conditions.highest[habit]
         user.habits[habit] = low + (high - low) * uniform(user.rng)

@@ -59,7 +59,9 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
     ) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
         self.simulator.restart(int(self.np_random.integers(2**62)), Purpose.TRAINING)
-        return self.simulator.observe(self.layout, self._lanes), {"action_mask": self.action_masks()}
+        return self.simulator.observe(self.layout, self._lanes), {
+            "action_mask": self.action_masks()
+        }
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if np.min(actions) < 0:

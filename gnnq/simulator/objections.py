@@ -75,7 +75,8 @@ def list_unconfirmed(ontology: Record, user: Record, act: Record) -> Record:
     unconfirmed.count = 0
     rejected = acts.value_of(user.constraints, ontology.name, True)
     covers_names = name != NO_VALUE and (
-        name == acts.value_of(user.constraints, ontology.name) or (rejected >= 0 and rejected != name)
+        name == acts.value_of(user.constraints, ontology.name)
+        or (rejected >= 0 and rejected != name)
     )
     for i in range(0 if acts.is_none_act(act) else user.constraints.count):
         item = user.constraints.items[i]

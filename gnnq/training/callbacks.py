@@ -44,7 +44,9 @@ class DialogueProgress(Callback):
     def __init__(self) -> None:
         columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True)
         score = TextColumn("{task.description}")
-        self.bar = Progress("dialogues", *columns, score, console=Console(stderr=True), refresh_per_second=4)
+        self.bar = Progress(
+            "dialogues", *columns, score, console=Console(stderr=True), refresh_per_second=4
+        )
         self.task = self.bar.add_task("")
 
     def on_train_start(self, trainer: Any, module: Any) -> None:
@@ -56,7 +58,9 @@ class DialogueProgress(Callback):
 
     def on_validation_end(self, trainer: Trainer, module: Any) -> None:
         if not trainer.sanity_checking:
-            success, reward = (trainer.callback_metrics[f"val/{name}"] for name in ("success", "reward"))
+            success, reward = (
+                trainer.callback_metrics[f"val/{name}"] for name in ("success", "reward")
+            )
             self.bar.update(self.task, description=f"success {success:.1%}, reward {reward:.2f}")
 
     def on_train_end(self, *_: Any) -> None:
@@ -89,7 +93,9 @@ class Safekeeping(Callback):
             self.due = time.monotonic() + max(self.seconds, 50 * (time.monotonic() - started))
         if self.signal:
             advice = f"Go on with: gnnq train --resume {self.folder}"
-            print(f"Stopped and saved after {module.dialogues:,} dialogues. {advice}", file=sys.stderr)
+            print(
+                f"Stopped and saved after {module.dialogues:,} dialogues. {advice}", file=sys.stderr
+            )
             sys.exit(128 + self.signal)
 
     def on_train_end(self, *_: Any) -> None:

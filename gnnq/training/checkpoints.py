@@ -14,7 +14,9 @@ from gnnq.files import drafts
 class AtomicCheckpointIO(TorchCheckpointIO):
     """Lightning moves a checkpoint in from the temporary folder, which across disks is not atomic."""
 
-    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+    def save_checkpoint(
+        self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None
+    ) -> None:
         if "://" in str(path):
             super().save_checkpoint(checkpoint, path, storage_options)
             return
@@ -22,7 +24,9 @@ class AtomicCheckpointIO(TorchCheckpointIO):
             try:
                 torch.save(checkpoint, file)
             except RuntimeError as error:  # torch's report of a write that failed
-                raise OSError(f"Cannot write {path}: {first_line(error.__context__ or error)}") from error
+                raise OSError(
+                    f"Cannot write {path}: {first_line(error.__context__ or error)}"
+                ) from error
 
     def load_checkpoint(self, path: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         try:

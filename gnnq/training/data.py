@@ -27,7 +27,10 @@ class Exam:
         data = self.data
         share = -(-self.dialogues // len(data.domains))
         lanes = min(LANES, share)
-        return [Simulator(d, data.environments, lanes, share, data.seed, self.purpose) for d in data.domains]
+        return [
+            Simulator(d, data.environments, lanes, share, data.seed, self.purpose)
+            for d in data.domains
+        ]
 
 
 class DialogueDataModule(LightningDataModule):

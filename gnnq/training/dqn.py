@@ -45,7 +45,9 @@ class DQN(Learner):
             loss = loss + self.recipe.edge_kl * self.network.edges.kl()
         return loss
 
-    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    def explore(
+        self, observations: Array, masks: Array, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
         """Epsilon-greedy over the allowed actions."""
         greedy = best_allowed(run(self.network, observations), masks)
         wanders = rng.random(len(masks)) < self.recipe.epsilon_at(self.dialogues)

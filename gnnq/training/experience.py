@@ -97,12 +97,19 @@ class Experience:
         seed: int,
     ) -> None:
         rank, self.ranks = learner.trainer.global_rank, learner.trainer.world_size
-        shares = [len(range(i, budget, len(domains) * self.ranks)) for i in range(len(domains) * self.ranks)]
+        shares = [
+            len(range(i, budget, len(domains) * self.ranks))
+            for i in range(len(domains) * self.ranks)
+        ]
         self.arenas = [
             Arena(learner, domain, environments, shares[i * self.ranks + rank], (seed, rank, i))
             for i, domain in enumerate(domains)
         ]
-        self.learner, self.budget, self.share = learner, budget, sum(a.dialogues for a in self.arenas)
+        self.learner, self.budget, self.share = (
+            learner,
+            budget,
+            sum(a.dialogues for a in self.arenas),
+        )
         self.rng = np.random.default_rng((seed, rank))
         self.updates = learner.recipe.updates_after(budget)
         self.epoch_length = -(-self.updates // epochs)
@@ -139,7 +146,9 @@ class Experience:
             unfinished = (arena for arena in self.arenas if not arena.simulator.finished)
             self.learner.reseed(self.rng)
             ended = min(unfinished, key=lambda arena: arena.finished).play_turn(self.rng)
-            self.outcomes += zip(ended["success"].tolist(), ended["total_reward"].tolist(), strict=True)
+            self.outcomes += zip(
+                ended["success"].tolist(), ended["total_reward"].tolist(), strict=True
+            )
             self.learner.dialogues = self.played
 
     def state_dict(self) -> dict[str, Any]:
@@ -157,7 +166,9 @@ class Experience:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         own = state["ranks"][self.learner.trainer.global_rank]
         if own["batches"] > self.updates or len(own["outcomes"]) > self.share:
-            raise GnnqError(f"Cannot resume: the checkpoint is past a budget of {self.budget} dialogues.")
+            raise GnnqError(
+                f"Cannot resume: the checkpoint is past a budget of {self.budget} dialogues."
+            )
         self.batches, self.rng.bit_generator.state = own["batches"], own["rng"]
         self.outcomes = [(int(success), reward) for success, reward in own["outcomes"].tolist()]
         for arena, saved in zip(self.arenas, own["arenas"], strict=True):

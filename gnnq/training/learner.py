@@ -4,8 +4,6 @@ import copy
 import dataclasses
 import logging
 import os
-import pkgutil
-from contextlib import ExitStack
 from typing import Any, Self
 
 import numpy as np
@@ -16,24 +14,23 @@ from lightning.pytorch.plugins import TorchCheckpointIO
 from lightning.pytorch.utilities import rank_zero_only
 from torch import Tensor
 
-from gnnq.catalog import shipped
 from gnnq.catalog.policies import PolicyRecord
-from gnnq.catalog.recipes import Recipe, RecipeLike, fine_tuning_recipe, load_recipe
+from gnnq.catalog.recipes import RecipeLike, fine_tuning_recipe, load_recipe
 from gnnq.dialogue.actions import ACTION_SET
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import Layout, layout
 from gnnq.domain import Domain
-from gnnq.errors import GnnqError, first_line
+from gnnq.errors import GnnqError
 from gnnq.evaluation import MEASURES, play
-from gnnq.files import read_settings, validate
+from gnnq.files import validate
 from gnnq.nn.q_network import QNetwork
 from gnnq.policy.base import vocabulary
 from gnnq.policy.loading import import_layer, load
-from gnnq.policy.neural import LAYERS, LayerClass, NeuralPolicy, build_network, one_thread
+from gnnq.policy.neural import LAYERS, LayerClass, NeuralPolicy, build_network
 from gnnq.simulator.environments import SIMULATOR_VERSION
+from gnnq.training.callbacks import SmallNetworkSettings
 from gnnq.training.checkpoints import AtomicCheckpointIO
 from gnnq.training.data import DialogueDataModule, Exam
-from gnnq.training.callbacks import SmallNetworkSettings
 from gnnq.training.replay import Replay
 
 
@@ -51,7 +48,10 @@ class Learner(LightningModule):
     average: QNetwork
 
     def __init__(
-        self, recipe: RecipeLike, record: dict[str, Any] | None = None, layer: LayerClass | None = None
+        self,
+        recipe: RecipeLike,
+        record: dict[str, Any] | None = None,
+        layer: LayerClass | None = None,
     ) -> None:
         super().__init__()
         self.recipe, self.layer = load_recipe(recipe), layer
@@ -62,7 +62,9 @@ class Learner(LightningModule):
             self._adopt(validate(PolicyRecord, record, "checkpoint"), seed=0)
 
     @classmethod
-    def from_recipe(cls, recipe: RecipeLike, layer: LayerClass | str | None = None, **changes: Any) -> Self:
+    def from_recipe(
+        cls, recipe: RecipeLike, layer: LayerClass | str | None = None, **changes: Any
+    ) -> Self:
         """Start from scratch, with a recipe's name or YAML file and any `changes` to it."""
         if isinstance(layer, str):
             layer, changes = None, changes | {"layer": layer}
@@ -73,7 +75,10 @@ class Learner(LightningModule):
 
     @classmethod
     def from_pretrained(
-        cls, policy: str | os.PathLike[str] | NeuralPolicy, layer: LayerClass | None = None, **changes: Any
+        cls,
+        policy: str | os.PathLike[str] | NeuralPolicy,
+        layer: LayerClass | None = None,
+        **changes: Any,
     ) -> Self:
         """Start from a policy. Its recipe gives way to `configs/tuning/fine-tune.yaml` and `changes`."""
         start = load(policy, layer)
@@ -95,7 +100,9 @@ class Learner(LightningModule):
     def forward(self, state: Any) -> Tensor:
         return self.average(state)
 
-    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    def explore(
+        self, observations: Array, masks: Array, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
         """An allowed action for each training dialogue, and which of them are exploratory."""
         raise NotImplementedError
 
@@ -146,7 +153,9 @@ class Learner(LightningModule):
             simulator_version=SIMULATOR_VERSION,
         )
 
-    def _adopt(self, record: PolicyRecord, seed: int, weights: dict[str, Tensor] | None = None) -> None:
+    def _adopt(
+        self, record: PolicyRecord, seed: int, weights: dict[str, Tensor] | None = None
+    ) -> None:
         """Build the networks. Those that `weights` leaves out are fresh."""
         self.record, self.network = record, build_network(record, self.layer, seed)
         self.network.load_state_dict(weights or {}, strict=False)
@@ -155,7 +164,9 @@ class Learner(LightningModule):
     def _transfer(self, record: PolicyRecord, seed: int) -> None:
         """MADP's transfer (Chen et al. 2018): keep all that is shared among the slots."""
         if self.recipe.network == "flat":
-            raise GnnqError("A flat network cannot move to other slots or values. Use a graph policy.")
+            raise GnnqError(
+                "A flat network cannot move to other slots or values. Use a graph policy."
+            )
         fresh = ("edges.",) if self.recipe.shared_head else ("edges.", "head_s.")
         weights = self.average.state_dict()
         self._adopt(record, seed, {k: v for k, v in weights.items() if not k.startswith(fresh)})
@@ -192,7 +203,10 @@ class Learner(LightningModule):
     def configure_optimizers(self) -> Any:
         recipe = self.recipe
         return torch.optim.AdamW(
-            self.network.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+            self.network.parameters(),
+            recipe.learning_rate,
+            weight_decay=recipe.weight_decay,
+            fused=True,
         )
 
     def on_train_start(self) -> None:
@@ -240,7 +254,9 @@ class Learner(LightningModule):
         self.log_dict(means, batch_size=1, sync_dist=True)
         self.log("dialogues", float(self.dialogues), batch_size=1, sync_dist=True)
 
-    def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
+    def transfer_batch_to_device(
+        self, batch: Any, device: torch.device, dataloader_idx: int
+    ) -> Any:
         return batch if device.type == "cpu" else super().transfer_batch_to_device(batch, device, 0)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:

@@ -18,7 +18,9 @@ def edge_figure(policy: NeuralPolicy) -> Figure:
         raise GnnqError(f"{policy.name} has no learned edges. gnn-m-c and gnn-a-c do.")
     slots = policy.record.slots or ()
     figure = Figure((3 + 0.4 * len(slots),) * 2, layout="constrained")
-    draw_matrix(figure.subplots(), edges.probabilities.detach().numpy(), slots, "Edge probabilities")
+    draw_matrix(
+        figure.subplots(), edges.probabilities.detach().numpy(), slots, "Edge probabilities"
+    )
     return figure
 
 
@@ -33,4 +35,6 @@ def draw_matrix(axes: Axes, matrix: Array, slots: Sequence[str], title: str) -> 
         for source in (each for each in range(len(nodes)) if each != target):
             share = matrix[target, source]
             colour = "white" if share > 0.6 else "black"
-            axes.text(source, target, f"{share:.2f}", ha="center", va="center", size=8, color=colour)
+            axes.text(
+                source, target, f"{share:.2f}", ha="center", va="center", size=8, color=colour
+            )

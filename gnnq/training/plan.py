@@ -33,19 +33,30 @@ class Plan:
     run_id: str = field(default_factory=lambda: secrets.token_hex(6))
 
     @classmethod
-    def new(cls, config: str | None, start: str | None, changes: dict[str, Any], **settings: Any) -> "Plan":
+    def new(
+        cls, config: str | None, start: str | None, changes: dict[str, Any], **settings: Any
+    ) -> "Plan":
         """With `start`, a `config` changes the fine-tuning recipe by what it sets itself."""
         if start is None:
             recipe = load_recipe(config or "gnn-plus", **changes)
         else:
             folder = find_policy(start)
-            record, start = read_record(folder), start if start in list_pretrained() else str(folder.resolve())
-            own = {} if config in (None, record.recipe.get("name")) else recipe_settings(str(config))
+            record, start = (
+                read_record(folder),
+                start if start in list_pretrained() else str(folder.resolve()),
+            )
+            own = (
+                {} if config in (None, record.recipe.get("name")) else recipe_settings(str(config))
+            )
             if record.architecture.layer not in ("mean", "attention", changes.get("layer")):
-                raise GnnqError(f"{start} has a custom layer. If you trust it, add --layer {record.architecture.layer}.")
+                raise GnnqError(
+                    f"{start} has a custom layer. If you trust it, add --layer {record.architecture.layer}."
+                )
             recipe = fine_tuning_recipe(record.recipe, record.architecture, own | changes)
         plan = cls(dataclasses.asdict(recipe), start, **settings)
-        paths = [str(Path(each).resolve()) if Path(each).is_file() else each for each in plan.domain]
+        paths = [
+            str(Path(each).resolve()) if Path(each).is_file() else each for each in plan.domain
+        ]
         return dataclasses.replace(plan, domain=paths)
 
     @classmethod

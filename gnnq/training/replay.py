@@ -82,7 +82,11 @@ def n_step_returns(episode: Episode, recipe: Recipe) -> tuple[list[float], list[
     for start in range(length):
         total, discount, turn = rewards[start], recipe.discount, start + 1
         while turn < min(length, start + recipe.n_step) and not explored[turn]:
-            total, discount, turn = total + discount * rewards[turn], discount * recipe.discount, turn + 1
+            total, discount, turn = (
+                total + discount * rewards[turn],
+                discount * recipe.discount,
+                turn + 1,
+            )
         returns.append(total * recipe.reward_scale)
         discounts.append(discount if turn < length else 0.0)
         following.append(min(turn, length - 1))

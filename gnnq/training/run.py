@@ -23,14 +23,20 @@ from gnnq.training.plan import Plan
 
 
 def train(
-    plan: Plan, folder: Path, domains: list[Domain], environments: list[Environment], accelerator: str = "cpu"
+    plan: Plan,
+    folder: Path,
+    domains: list[Domain],
+    environments: list[Environment],
+    accelerator: str = "cpu",
 ) -> None:
     """Train, or go on training, until the plan's budget is spent. The policy is in `folder/policy`."""
     checkpoint = folder / CHECKPOINT_FILE
     if plan.start is None:
         module = DQN.from_recipe(plan.recipe)
     else:
-        module = DQN.from_pretrained(plan.start, **plan.recipe | {"layer": import_layer(plan.recipe["layer"])})
+        module = DQN.from_pretrained(
+            plan.start, **plan.recipe | {"layer": import_layer(plan.recipe["layer"])}
+        )
     data = DialogueDataModule(domains, environments, plan.dialogues, plan.seed)
     loggers: list[Logger] = [CSVLogger(folder, name="logs")]  # a version for each sitting
     if plan.wandb:
@@ -39,18 +45,33 @@ def train(
         loggers.append(logger_for(plan, folder))
     with quiet_lightning():
         try:
-            trainer = bare_trainer(accelerator, logger=loggers, callbacks=[DialogueProgress(), Safekeeping(folder)])
+            trainer = bare_trainer(
+                accelerator, logger=loggers, callbacks=[DialogueProgress(), Safekeeping(folder)]
+            )
         except (ValueError, MisconfigurationException) as error:
-            raise GnnqError(f"Cannot use the accelerator {accelerator!r}: {first_line(error)}") from error
+            raise GnnqError(
+                f"Cannot use the accelerator {accelerator!r}: {first_line(error)}"
+            ) from error
         trainer.callbacks.append(LambdaCallback(on_fit_start=lambda *_: plan.write(folder)))
-        trainer.fit(module, datamodule=data, ckpt_path=checkpoint if checkpoint.exists() else None, weights_only=True)
+        trainer.fit(
+            module,
+            datamodule=data,
+            ckpt_path=checkpoint if checkpoint.exists() else None,
+            weights_only=True,
+        )
     module.policy.save(folder / "policy", overwrite=True)
 
 
 def bare_trainer(accelerator: str = "cpu", **options: Any) -> Trainer:
     """A Trainer on one device, without Lightning's own checkpoints, progress bar and summary."""
-    off = {"enable_checkpointing": False, "enable_progress_bar": False, "enable_model_summary": False}
-    return Trainer(accelerator=accelerator, devices=1, max_epochs=-1, **(off | {"logger": False} | options))
+    off = {
+        "enable_checkpointing": False,
+        "enable_progress_bar": False,
+        "enable_model_summary": False,
+    }
+    return Trainer(
+        accelerator=accelerator, devices=1, max_epochs=-1, **(off | {"logger": False} | options)
+    )
 
 
 @contextmanager

@@ -27,9 +27,16 @@ class WandbExtras(Callback):
 
     def on_train_start(self, trainer: Any, module: Any) -> None:
         data, run = trainer.datamodule, self.logger.experiment
-        task = {"domain": [each.name for each in data.domains], "dialogues": data.dialogues, "seed": data.seed}
+        task = {
+            "domain": [each.name for each in data.domains],
+            "dialogues": data.dialogues,
+            "seed": data.seed,
+        }
         if trainer.is_global_zero:
-            run.config.update({"task": task | {"env": [e.number for e in data.environments]}}, allow_val_change=True)
+            run.config.update(
+                {"task": task | {"env": [e.number for e in data.environments]}},
+                allow_val_change=True,
+            )
             for stage in ("train", "val", "test"):
                 run.define_metric(f"{stage}/*", step_metric="dialogues")
 
@@ -39,11 +46,15 @@ class WandbExtras(Callback):
         data, run, policy = trainer.datamodule, self.logger.experiment, module.policy
         samples = sample_dialogues(policy, data.domains[0], data.environments[0], SAMPLES)
         rows = [[each.goal, str(each), each.success, each.reward] for each in samples]
-        media: dict[str, Any] = {"samples": wandb.Table(["goal", "dialogue", "success", "reward"], rows)}
+        media: dict[str, Any] = {
+            "samples": wandb.Table(["goal", "dialogue", "success", "reward"], rows)
+        }
         if module.recipe.learn_edges:
             media["edges"] = wandb.Image(edge_figure(policy))
         run.log(media)
-        artifact = wandb.Artifact(f"policy-{run.id}", "model", metadata={"recipe": module.recipe.name})
+        artifact = wandb.Artifact(
+            f"policy-{run.id}", "model", metadata={"recipe": module.recipe.name}
+        )
         with tempfile.TemporaryDirectory() as folder:
             artifact.add_dir(str(policy.save(folder)))
             run.log_artifact(artifact)
@@ -53,10 +64,17 @@ def logger_for(plan: "Plan", folder: Path) -> WandbLogger:
     """The logger of `gnnq train --wandb`. A resumed run has the same id, and so is the same run."""
     settings = wandb.setup().settings
     is_sent = settings.mode not in ("offline", "dryrun", "disabled")
-    if is_sent and not (settings.api_key or settings.identity_token_file or get_netrc_auth(settings.base_url)):
+    if is_sent and not (
+        settings.api_key or settings.identity_token_file or get_netrc_auth(settings.base_url)
+    ):
         raise GnnqError(
             "--wandb needs a login. Run 'wandb login', or set WANDB_API_KEY, or log to disk with "
             "WANDB_MODE=offline."
         )
     run_id = settings.run_id or plan.run_id  # a sweep's agent names the run itself
-    return WandbLogger(save_dir=folder, project=settings.project or "gnnq", id=run_id, resume="allow" if is_sent else None)
+    return WandbLogger(
+        save_dir=folder,
+        project=settings.project or "gnnq",
+        id=run_id,
+        resume="allow" if is_sent else None,
+    )

@@ -42,13 +42,19 @@ def can_say(system, action, text):
 def meets_first_offer_quirk(dialogue, step):
     """Until a run's very first offer, PyDial does not take a question as a search by name."""
     never_offered = not dialogue["venue_carried_over"] and not step["features"]["lastInformedVenue"]
-    return never_offered and any(act.startswith(("request(", "confirm(")) for act, _ in step["nbest"])
+    return never_offered and any(
+        act.startswith(("request(", "confirm(")) for act, _ in step["nbest"]
+    )
 
 
 @pytest.mark.parametrize(("env", "short"), TASKS)
 def test_beliefs_masks_and_acts_are_pydials(benchmark_data, env, short):
     domain = load_domain(DOMAINS[short])
-    system, names, flat = System(domain, 1), action_names(domain.constraints), layout("flat-1", domain)
+    system, names, flat = (
+        System(domain, 1),
+        action_names(domain.constraints),
+        layout("flat-1", domain),
+    )
     state, dialogues = system.states[0], traces(env, short)
     method = flat.width - 27 - len(domain.slots) - 12
     state.masks, state.mask_bye = env not in (2, 4), False

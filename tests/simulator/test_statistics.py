@@ -30,7 +30,9 @@ def scripted(simulator, rng):
     sure = top >= 0.7
     priority = np.zeros(simulator.masks.shape)
     general = priority[:, 3 * n :]
-    general[:, General.INFORM_ALTERNATIVES] = 6 * (states["method"][:, Method.BY_ALTERNATIVES] > 0.5)
+    general[:, General.INFORM_ALTERNATIVES] = 6 * (
+        states["method"][:, Method.BY_ALTERNATIVES] > 0.5
+    )
     general[:, General.INFORM_BYNAME] = 5 * (states["method"][:, Method.BY_NAME] > 0.5)
     priority[:, 1 : 3 * n : 3] = 4 * ((top >= 0.3) & ~sure)
     general[:, General.INFORM] = 3 * (sure.all(1) | ((sure & (dontcare < 0.7)).sum(1) >= 3))
@@ -48,7 +50,11 @@ def describe(simulator):
     acts, truth = nbests["act"], users["reply"][:, None]
     items = [each["items"][..., :12] for each in (acts, truth)]
     codes = [
-        np.sort(np.where(np.arange(12) < act["count"][..., None], i["slot"] * 10_000.0 + i["value"], 1e9))
+        np.sort(
+            np.where(
+                np.arange(12) < act["count"][..., None], i["slot"] * 10_000.0 + i["value"], 1e9
+            )
+        )
         for act, i in zip((acts, truth), items, strict=True)
     ]
     is_true = listed & (acts["kind"] == truth["kind"]) & (codes[0] == codes[1]).all(-1)
@@ -87,7 +93,11 @@ def simulate(env, short, policy):
         turn["system_acts"] = np.array(KIND_NAMES)[simulator.states["spoken"]["kind"][running]]
         turn["summary_actions"] = names[steps["action"]]
         turn["endings"] = np.array([Ending(e).name.lower() for e in ended["ending"]], str)
-        turn |= {"success": ended["success"], "reward": ended["total_reward"], "turns": ended["turns"]}
+        turn |= {
+            "success": ended["success"],
+            "reward": ended["total_reward"],
+            "turns": ended["turns"],
+        }
         seen.append(turn)
         simulator.fill()
     return {name: np.concatenate([turn[name] for turn in seen]) for name in seen[0]}
@@ -115,7 +125,9 @@ def z_score(env, short, policy, field):
 def test_scores_agree_on_every_task_without_pooled_bias(benchmark_data, field):
     z = np.array([[z_score(*task, policy, field) for task in TASKS] for policy in POLICIES])
     pooled = [*(z.sum(1) / len(TASKS) ** 0.5), z.sum() / z.size**0.5]
-    print(f"{field}: largest |z| {np.abs(z).max():.2f}, pooled z by policy and in all {np.round(pooled, 2)}")
+    print(
+        f"{field}: largest |z| {np.abs(z).max():.2f}, pooled z by policy and in all {np.round(pooled, 2)}"
+    )
     assert np.abs(z).max() < 3.5
     assert np.abs(pooled).max() < 3
 
@@ -130,7 +142,8 @@ def test_the_channel_agrees(benchmark_data, field):
 
 
 @pytest.mark.parametrize(
-    "name", ["turns", "endings", "goal_constraints", "goal_dontcares", "goal_requests", "nbest_length"]
+    "name",
+    ["turns", "endings", "goal_constraints", "goal_dontcares", "goal_requests", "nbest_length"],
 )
 def test_histograms_of_independent_draws_agree(benchmark_data, name):
     p_values = []

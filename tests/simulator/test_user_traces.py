@@ -87,7 +87,15 @@ def test_our_user_can_take_every_recorded_step(benchmark_data, env, short):
         for step in dialogue["steps"]:
             heard, after = coded(step["heard"], domain), recorded_user(dialogue, step, domain)
             repeated = previous is not None and acts.equal(heard[0], previous[0])
-            flags = {reachable_flags(ontology, user, after, heard, repeated, f) for f in flags} - {-1}
-            assert flags, (dialogue["seed"], step["heard"], step["user_act"], step["goal"], step["agenda"])
+            flags = {reachable_flags(ontology, user, after, heard, repeated, f) for f in flags} - {
+                -1
+            }
+            assert flags, (
+                dialogue["seed"],
+                step["heard"],
+                step["user_act"],
+                step["goal"],
+                step["agenda"],
+            )
             user, previous = after, heard
         assert judge(ontology, table, user) == dialogue["success"]

@@ -1,0 +1,85 @@
+"""Train, score and describe zoo policies: `python benchmarks/zoo.py NAME ...`."""
+
+import argparse
+import dataclasses
+
+import gnnq
+from gnnq.catalog import shipped
+from gnnq.experiments.cards import model_card
+from gnnq.training.run import bare_trainer, quiet_lightning
+
+DOMAINS = ["CamRestaurants", "SFRestaurants", "Laptops11"]
+ENVS = range(1, 7)
+TEST_DIALOGUES = 10_000
+
+# In a long run dialogues cost less than updates, so each turn is learned from about twice.
+LONG_RUN = {
+    "batch_size": 192,
+    "updates_per_dialogue": 0.08,
+    "early_updates": 0,
+    "warmup_dialogues": 200,
+    "parallel_dialogues": 128,
+    "replay_size": 200_000,
+    "learning_rate": 0.002,
+    "weight_decay": 0.01,
+    "target_rate": 0.02,
+    "averaging": 0.1,
+    "epsilon": 0.2,
+    "final_epsilon": 0.05,
+    "discount": 1.0,
+}
+# Half of the universal policy's dialogues are in the benchmark's domains, most in the larger two.
+WEIGHTS = {"CamRestaurants": 4, "SFRestaurants": 8, "Laptops11": 8}
+GENERATED = [f"generated-{number}" for number in range(20)]
+
+
+def train(recipe, domains, dialogues, seed=0, **changes):
+    schedules = {"learning_rate_halflife": dialogues // 6, "epsilon_dialogues": dialogues // 3}
+    module = gnnq.DQN.from_recipe(recipe, **LONG_RUN | schedules | changes)
+    data = gnnq.DialogueDataModule(domains, ENVS, dialogues, seed, epochs=1)
+    with quiet_lightning():
+        bare_trainer(limit_val_batches=0).fit(module, datamodule=data)
+    return module.policy
+
+
+def train_universal(domains, dialogues, seed=0):
+    mix = [domain for domain in domains for _ in range(WEIGHTS[domain])] + GENERATED
+    changes = {
+        "width": 64,
+        "replay_size": 20_000,
+        "parallel_dialogues": 64,
+        "warmup_dialogues": 500,
+    }
+    return train("gnn-plus", mix, dialogues, seed, **changes)
+
+
+def build(name):
+    recipe, tag = name.split(".")
+    if tag == "universal":
+        return train_universal(DOMAINS, 1_500_000)
+    return train(recipe, tag, 500_000 if recipe == "gnn-plus" else 100_000)
+
+
+def scores(policy, domains):
+    results = (gnnq.evaluate(policy, d, env, TEST_DIALOGUES) for d in domains for env in ENVS)
+    return [dataclasses.asdict(result) for result in results]
+
+
+def publish(name, policy):
+    domains = [domain for domain in DOMAINS if domain in policy.record.domains]
+    policy.name = name
+    policy.record = dataclasses.replace(policy.record, scores=tuple(scores(policy, domains)))
+    folder = policy.save(shipped("zoo") / name, overwrite=True)
+    rules = {rule: scores(rule, domains) for rule in ("handcrafted", "heuristic")}
+    card = model_card(name, policy.record, rules, f"python benchmarks/zoo.py {name}")
+    (folder / "README.md").write_text(card, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", help="such as gnn-a-c.Laptops11 or gnn-plus.universal")
+    parser.add_argument("--rescore", action="store_true", help="keep the weights")
+    args = parser.parse_args()
+    for name in args.names:
+        publish(name, gnnq.load(name) if args.rescore else build(name))
+        print(name, flush=True)

@@ -1,0 +1,105 @@
+"""The model card of a zoo policy, made from its record."""
+
+import csv
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from gnnq.catalog.policies import PolicyRecord
+
+PUBLISHED = Path(__file__).with_name("chen-2018-table-2.csv")
+SHORT_NAMES = {"CamRestaurants": "CR", "SFRestaurants": "SFR", "Laptops11": "LAP"}
+
+
+def published(budget: int = 4000) -> dict[tuple[str, str, int], tuple[float, float]]:
+    """Table 2 of Chen et al. (2018): success and reward by model, domain and environment."""
+    names = {short: name for name, short in SHORT_NAMES.items()}
+    with PUBLISHED.open(newline="") as file:
+        return {
+            (r["model"], names[r["domain"]], int(r["env"])): (
+                float(r["success_percent"]) / 100,
+                float(r["reward"]),
+            )
+            for r in csv.DictReader(file)
+            if int(r["dialogues"]) == budget
+        }
+
+
+def model_card(
+    name: str, record: PolicyRecord, rules: dict[str, list[dict[str, Any]]], command: str
+) -> str:
+    """`rules` holds the rule policies' results on the same dialogues as `record.scores`."""
+    table, first = published(), record.scores[0]
+    best = [
+        max(r for (_, *task), (_, r) in table.items() if task == [s["domain"], s["env"]])
+        for s in record.scores
+    ]
+    others = [*([each["reward"] for each in results] for results in rules.values()), best]
+    rows = [
+        f"| {s['domain']} | {s['env']} | {s['success']:.1%} ± {100 * s['success_se']:.1f} "
+        f"| {s['strict_success']:.1%} ± {100 * s['strict_success_se']:.1f} "
+        f"| {s['reward']:.2f} ± {s['reward_se']:.2f} | {' | '.join(f'{r:.2f}' for r in rewards)} |"
+        for s, *rewards in zip(record.scores, *others, strict=True)
+    ]
+    success, strict, reward = (
+        fmean(s[m] for s in record.scores) for m in ("success", "strict_success", "reward")
+    )
+    means = " | ".join(f"{fmean(rewards):.2f}" for rewards in others)
+    real = [domain for domain in record.domains if domain in SHORT_NAMES]
+    invented = len(record.domains) - len(real)
+    domains = ", ".join(real) + (f" and {invented} generated domains" if invented else "")
+    fits = "any domain" if record.slots is None else f"the slots {', '.join(record.slots)}"
+    lines = [
+        f"# {name}",
+        "",
+        f"The recipe `{record.recipe['name']}`, trained for {record.dialogues:,} simulated dialogues on {domains},",
+        f"in all six environments. It runs on {fits}.",
+        "",
+        f'    policy = gnnq.load("{name}")',
+        "",
+        "## Scores",
+        "",
+        f"{first['dialogues']:,} test dialogues per task, seed {first['seed']}, `bye` masked, simulator version "
+        f"{first['simulator_version']}, ± one standard error.",
+        "The last three columns are rewards. Table 2 is the best of Chen et al. (2018), after 4,000 dialogues.",
+        "",
+        f"| Domain | Env. | Success | Strict success | Reward | {' | '.join(rules)} | Table 2 |",
+        "|---" * (6 + len(rules)) + "|",
+        *rows,
+        f"| Mean | | {success:.1%} | {strict:.1%} | {reward:.2f} | {means} |",
+        "",
+        "## Simulator quirks",
+        "",
+        *_quirks(record.scores),
+        "",
+        "## Rebuilding",
+        "",
+        "In a checkout, with the benchmark's domains fetched. `policy.json` has every setting.",
+        "",
+        f"    {command}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _quirks(scores: tuple[dict[str, Any], ...]) -> list[str]:
+    """How many dialogues succeed only in ways that a real user would not call a success."""
+    lines = [
+        "The benchmark counts these as successes. Each is given as a share of all dialogues.",
+        "",
+    ]
+    for text, share in (
+        (
+            "The user dropped constraints on hearing that there were no more alternatives",
+            lambda s: s["success"] - s["strict_success"],
+        ),
+        (
+            "The user ran out of patience or turns, but held a fitting entity",
+            lambda s: s["grudging_success"],
+        ),
+    ):
+        worst = max(scores, key=share)
+        lines.append(
+            f"- {text}: {fmean(map(share, scores)):.1%} on average, and at most {share(worst):.1%} "
+            f"({worst['domain']}, Env. {worst['env']})."
+        )
+    return lines

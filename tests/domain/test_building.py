@@ -1,0 +1,122 @@
+"""Untidy tables, schemas and ontologies."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import gnnq
+from gnnq.domain.building import read_domain
+
+AREAS = ["north", "south"] * 6
+NAMES = [f"place {letter}" for letter in "abcdefghijkl"]
+
+
+def load(schema=None, **columns):
+    frame = pd.DataFrame({"name": NAMES, "area": AREAS} | columns).dropna(axis=1, how="all")
+    return gnnq.load_domain(frame, **schema or {})
+
+
+def test_the_name_is_found_or_made():
+    assert load(name=None, id=range(12), title=NAMES).record(1)["name"] == "place b"
+    assert load(name=None, train_id=[f"T{i}" for i in range(12)]).record(1)["name"] == "T1"
+    assert load(name=None).record(1)["name"] == "item 2"
+    assert load({"name": "code"}, code=range(12)).record(1) == {"name": "1", "other_name": "place b", "area": "south"}
+
+
+def test_every_row_gets_a_name_of_its_own():
+    names = load(name=["A", "a", "None", "", "dontcare", "B", "B", "B", "B (north)", *"xyz"]).slot("name").values
+    assert len({name.lower() for name in names} - {"none", "dontcare"}) == 12
+    assert names[:2] == ("A (north)", "A (south)")
+
+
+def test_blanks_are_missing_but_none_is_a_value():
+    domain = load(parking=["None", "None", "street", "Street ", "street", "dontcare", "?", " ", None, np.nan, "N/A", "none"])
+    assert domain.slot("parking").values == ("None", "street")
+    assert [domain.record(row)["parking"] for row in range(5, 11)] == ["not available"] * 6
+
+
+def test_columns_called_type_near_and_method_are_ordinary():
+    domain = load(type=["item", "inn", "inn"] * 4, near=AREAS[::-1], method=["none", "byname", "x"] * 4)
+    assert domain.constraints == ("area", "method", "near", "type")
+    dialogue = gnnq.load("heuristic").start(domain)
+    dialogue.respond("inform(type=inn,method=none,near=north)")
+    assert [dialogue.belief[s] for s in ("type", "method", "near")] == [{"inn": 1}, {"none": 1}, {"north": 1}]
+    assert gnnq.evaluate("heuristic", domain, env=1, dialogues=500).success > 0.95
+
+
+def test_lists_nesting_and_uneven_keys(tmp_path):
+    rows = [{"name": n, "at": {"area": a, "geo": [1, i]}, "tags": ["x", "y"]} for i, (n, a) in enumerate(zip(NAMES, AREAS, strict=True))]
+    rows[3] = {"Name": "odd", "extra": 1}
+    (tmp_path / "places.json").write_text(json.dumps(rows))
+    domain = gnnq.load_domain(tmp_path / "places.json")
+    assert domain.constraints == ("at_area",)
+    assert (domain.record(0)["tags"], domain.record(3)["name"], domain.kind) == ("x, y", "odd", "place")
+
+
+def test_a_slot_with_one_value_is_a_detail_unless_asked_for():
+    assert load(city=["York"] * 12).constraints == ("area",)
+    dialogue = gnnq.load("heuristic").start(load({"constraints": ["City", "name"]}, city=["York"] * 12))
+    assert dialogue.respond("inform(city=york)").record["city"] == "York"
+
+
+@pytest.mark.parametrize("style", ["{:.0f}", "{:.2f}", "£{:,.0f}", "{:,.2f} EUR", "{:_.2f}"])
+def test_prices_are_binned_however_they_are_written(style):
+    prices = [style.format(p) for p in np.linspace(300, 2500, 12)]
+    prices = [p.replace(".", ",").replace("_", ".") for p in prices] if "_" in style else prices
+    domain = load(price=prices)
+    assert domain.slot("price_range").values == ("under 900", "900 to 1500", "1500 to 2100", "2100 or more")
+    assert (domain.record(3)["price_range"], domain.record(3)["price"]) == ("900 to 1500", prices[3])
+
+
+def test_mixed_units_and_codes_are_not_numbers():
+    domain = load(disk=["1 TB", "512 GB", "2 TB"] * 4, zone=[f"{i:04}" for i in range(12)])
+    assert (domain.constraints, domain.bins) == (("area", "disk"), {})
+
+
+def test_the_written_schema_gives_the_same_domain_and_can_be_edited(tmp_path):
+    reading = read_domain(Path("docs/examples/bikes.csv"))
+    path = tmp_path / "bikes.yaml"
+    path.write_text(reading.schema.to_yaml(tmp_path))
+    assert gnnq.load_domain(path).fingerprint == reading.domain.fingerprint
+    table = Path("docs/examples/bikes.csv").resolve()
+    path.write_text(f"table: {table}\nconstraints: [Price, electric]\nbins: {{price: [1000]}}\nsynonyms: {{electric: {{no: [pedal only]}}}}")
+    domain = gnnq.load_domain(path)
+    assert domain.slot("price_range").values == ("under 1000", "1000 or more")
+    assert domain.synonyms == {"electric": {"no": ["pedal only"]}}
+
+
+@pytest.mark.parametrize(
+    ("ontology", "table", "extra"),
+    [
+        ("inns-rules.json", "inns-dbase.db", {"system_requestable": ["name", "area"], "type": "inn"}),
+        ("Inns.json", "Inns.db", {"system_requestable": ["area"], "key": "name"}),
+        ("ontology_inns.json", "inns.csv", {"method": ["none"]}),
+    ],
+)
+def test_ontologies_beside_their_tables(tmp_path, ontology, table, extra):
+    import sqlite3
+
+    frame = pd.DataFrame({"id": range(12), "name": NAMES, "area": AREAS, "phone": NAMES})
+    frame.to_csv(tmp_path / table) if table.endswith("csv") else frame.to_sql("inns", sqlite3.connect(tmp_path / table))
+    informable = {"area": ["south", "east", "South", "dontcare"], "name": NAMES[:3]}
+    slots = {"informable": informable, "requestable": ["name", "area", "phone", "fax"]}
+    (tmp_path / ontology).write_text(json.dumps(slots | extra))
+    for name in (ontology, table):
+        domain = gnnq.load_domain(tmp_path / name)
+        assert (domain.constraints, domain.requestable) == (("area",), ("name", "area", "phone"))
+        assert domain.slot("area").values == ("south", "east", "north")
+
+
+def test_limits():
+    with pytest.raises(gnnq.GnnqError, match="limit is 64"):
+        load(**{f"slot {i}": AREAS for i in range(70)})
+    with pytest.raises(gnnq.GnnqError, match="more than 128 columns"):
+        load(**{f"slot {i}": AREAS for i in range(200)})
+    with pytest.raises(gnnq.GnnqError, match="more than 1,000,000 rows"):
+        gnnq.load_domain(pd.DataFrame({"a": np.zeros(1_000_001), "b": 1}))
+    large = gnnq.load_domain(pd.DataFrame({"area": AREAS * 2000}))
+    with pytest.raises(gnnq.GnnqError, match="flat vector"):
+        gnnq.DialogueEnv(large)

@@ -1,0 +1,139 @@
+import json
+
+import pandas as pd
+import pytest
+
+import gnnq
+
+SHOPS = pd.DataFrame(
+    {
+        "name": ["Bean There", "Bean There", "Crumbs", "Dough", "Eclair", "Flan"],
+        "area": ["north", "south", "north", "south", "north", "south"],
+        "wifi": ["yes", "no", "no", "yes", "yes", "no"],
+        "phone": ["01", "02", "03", "04", "05", "06"],
+    }
+)
+
+
+@pytest.fixture
+def dialogue():
+    return gnnq.load("heuristic").start("demo-restaurants", seed=0)
+
+
+@pytest.mark.parametrize("name", ["gnn-plus.universal", "heuristic", "handcrafted"])
+def test_a_live_dialogue_sees_what_the_simulator_does(name):
+    policy = gnnq.load(name)
+    for played in gnnq.sample_dialogues(policy, "demo-laptops", env=6, dialogues=25):
+        dialogue, heard = policy.start("demo-laptops"), "hello()"
+        for turn in played.turns[:-1]:
+            reply = dialogue.respond(turn.nbest, heard=heard)
+            assert (reply.action, dialogue.allowed) == (turn.action, turn.allowed)
+            assert reply.q_values == pytest.approx(turn.q_values, abs=1e-5)
+            for slot, belief in turn.belief.items():
+                assert dialogue.belief[slot] == pytest.approx(belief)
+            heard = turn.system
+
+
+@pytest.mark.parametrize(
+    ("nbest", "belief"),
+    [
+        ("inform(food=THAI)", {"thai": 1}),
+        (("inform(food=thai)", 0.4), {"thai": 0.4}),
+        ([["inform(food=thai)", 3], ["inform(food=greek)", 1]], {"thai": 0.75, "greek": 0.25}),
+        ([{"act": "inform", "slots": {"food": "thai"}, "score": 0.7}], {"thai": 0.7}),
+        ([(gnnq.Act("inform", (gnnq.Item("food", "dontcare"),)), 1.0)], {"dontcare": 1}),
+        ([("inform(food=thai)", 0)], {}),
+        ([], {}),
+    ],
+)
+def test_forms_of_input(dialogue, nbest, belief):
+    dialogue.respond(nbest)
+    assert dialogue.belief["food"] == pytest.approx(belief)
+
+
+def test_unknown_input_is_reported_and_the_rest_is_used(dialogue):
+    reply = dialogue.respond("inform(type=restaurant,food=martian,stars=5,area=east,pricerange!=cheap)")
+    assert reply.ignored == ('food="martian"', 'stars="5"', 'pricerange!="cheap"')
+    assert {slot: b for slot, b in dialogue.belief.items() if b} == {"area": {"east": 1}}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"nbest": ["inform(area=west)", "inform(food"]},
+        {"nbest": "infrom(area=west)"},
+        {"nbest": [("inform(area=west)", float("nan"))]},
+        {"nbest": 5},
+        {"nbest": "inform(area=west)", "allowed": ["reqest_area"]},
+        {"nbest": "inform(area=west)", "allowed": []},
+        {"nbest": "inform(area=west)", "heard": "shout()"},
+    ],
+)
+def test_bad_input_changes_nothing(dialogue, arguments):
+    dialogue.respond("inform(area=east)")
+    before = dialogue.to_json()
+    with pytest.raises(gnnq.GnnqError):
+        dialogue.respond(**arguments)
+    assert dialogue.to_json() == before
+
+
+def test_the_host_can_steer():
+    dialogue = gnnq.load("gnn-plus.universal").start()
+    assert dialogue.respond("inform(food=thai)", allowed=["confirm_food"]).act == 'confirm(food="thai")'
+    dialogue.respond("inform(=dontcare)", heard="request(area)")
+    assert dialogue.belief["area"] == {"dontcare": 1}
+
+
+def test_repeat_restart_stuck_and_done(dialogue):
+    first = dialogue.respond("inform(food=thai)")
+    assert dialogue.respond("repeat()").act == first.act
+    assert not first.stuck
+    assert any(dialogue.respond([]).stuck for _ in range(10))
+    assert dialogue.respond("restart()").act == "hello()"
+    assert dialogue.belief["food"] == {}
+    last = dialogue.respond("bye()")
+    assert (first.done, last.done, last.act) == (False, True, "bye()")
+
+
+def test_a_namesake_gives_its_own_details():
+    dialogue = gnnq.load("heuristic").start(gnnq.load_domain(SHOPS))
+    offer = dialogue.respond("inform(area=south,wifi=no)")
+    answer = dialogue.respond("request(phone)")
+    assert offer.record["name"].startswith("Bean There")
+    assert offer.record["phone"] == answer.items[1].value == "02"
+
+
+def test_a_number_stands_for_its_range():
+    dialogue = gnnq.load("heuristic").start("docs/examples/bikes.csv")
+    assert dialogue.respond({"act": "inform", "slots": {"price": 479}}).ignored == ()
+    assert dialogue.belief["price_range"] == {"under 800": 1}
+
+
+def test_a_restored_dialogue_goes_on_as_the_original():
+    policy = gnnq.load("gnn-plus.universal")
+    for played in gnnq.sample_dialogues(policy, env=6, dialogues=15):
+        kept = restored = policy.start(seed=1)
+        for turn in played.turns:
+            restored = policy.start(state=restored.to_json())
+            ours, theirs = kept.respond(turn.nbest), restored.respond(turn.nbest)
+            assert (ours.act, ours.stuck) == (theirs.act, theirs.stuck)
+            assert ours.q_values == pytest.approx(theirs.q_values, abs=1e-6)
+
+
+def test_state_survives_changed_rows():
+    policy = gnnq.load("heuristic")
+    dialogue = policy.start(gnnq.load_domain(SHOPS))
+    assert dialogue.respond("inform(area=south,wifi=yes)").record["name"] == "Dough"
+    added = pd.DataFrame([["Apple", "east", "no", "07"]], columns=SHOPS.columns)
+    changed = gnnq.load_domain(pd.concat([added, SHOPS[::-1]]).replace("04", "44"))
+    assert policy.start(changed, state=dialogue.to_json()).respond("request(phone)").items[1].value == "44"
+    gone = policy.start(gnnq.load_domain(SHOPS.drop(3)), state=dialogue.to_json())
+    assert gone.belief["area"] == {"south": 1}
+    assert gone.respond("repeat()").record is None
+    assert gone.respond("request(phone)").record is None
+
+
+@pytest.mark.parametrize("change", [{"format": 2}, {"belief": {"food": {"thai": 7}}}, {"history": {}}])
+def test_a_damaged_state_is_refused(dialogue, change):
+    with pytest.raises(gnnq.GnnqError, match="not a saved dialogue"):
+        dialogue.policy.start(state=json.loads(dialogue.to_json()) | change)
