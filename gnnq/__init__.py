@@ -1,6 +1,6 @@
 """Graph-neural-network dialogue policies: a model zoo, a fast simulator and Lightning training.
 
-Each name is imported on first use, so that listing the zoo needs no torch, and inference no Lightning.
+Each name is imported on first use: listing the zoo needs no torch, and inference no Lightning.
 """
 
 import importlib

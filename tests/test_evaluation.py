@@ -26,13 +26,17 @@ def test_settings_are_free():
     usual = gnnq.evaluate("heuristic", env=1)
     assert gnnq.evaluate("heuristic", env=1, error_rate=0.5).reward < usual.reward - 2
     assert gnnq.evaluate("heuristic", env=1, user="unfriendly").turns > usual.turns
-    other = gnnq.evaluate("heuristic", env=1, turn_reward=-0.05, success_reward=1, failure_reward=-3)
+    other = gnnq.evaluate(
+        "heuristic", env=1, turn_reward=-0.05, success_reward=1, failure_reward=-3
+    )
     assert other.reward == pytest.approx(4 * usual.success - 3 - 0.05 * usual.turns)
     assert (usual.env, other.env) == (1, None)
 
 
 def test_bye_is_masked_unless_asked():
-    masked, free = (gnnq.sample_dialogues("random", env=2, dialogues=50, mask_bye=m) for m in (True, False))
+    masked, free = (
+        gnnq.sample_dialogues("random", env=2, dialogues=50, mask_bye=m) for m in (True, False)
+    )
     assert "system_bye" not in {each.ending for each in masked}
     assert "system_bye" in {each.ending for each in free}
 

@@ -57,6 +57,8 @@ class Architecture:
                     raise GnnqError(f"{setting.name} must be {span}, not {value}.")
         if len(self.hidden) > 6 or not all(1 <= size <= 2048 for size in self.hidden):
             raise GnnqError("hidden takes at most 6 layers, of 1 to 2048 units each.")
+        if self.network == "flat" and self.learn_edges:
+            raise GnnqError("A flat network has no edges to learn.")
         if self.network == "graph" and self.features == "flat-1":
             raise GnnqError("A graph network needs the features paper-1 or plus-1.")
 

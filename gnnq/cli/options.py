@@ -37,9 +37,8 @@ def overrides(args: Namespace, settings: dict[str, Any]) -> dict[str, Any]:
 
 def add_policy(parser: ArgumentParser, default: str | None = None) -> None:
     text = "a zoo name, a folder, handcrafted, heuristic or random"
-    parser.add_argument(
-        "policy", help=text, **({"nargs": "?", "default": default} if default else {})
-    )
+    optional: dict[str, Any] = {"nargs": "?", "default": default} if default else {}
+    parser.add_argument("policy", help=text, **optional)
     parser.add_argument(
         "--layer", help="the import path of the policy's custom layer, if it has one"
     )

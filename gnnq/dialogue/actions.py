@@ -1,6 +1,6 @@
 """Summary actions: their names, their masks and the full acts that they stand for.
 
-Each constraint slot has the three `Question`s, in the order of the slots. The `General` ones follow.
+Each constraint slot has the three `Question`s, slot after slot. The `General` ones follow.
 """
 
 from collections.abc import Sequence

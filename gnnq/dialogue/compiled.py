@@ -22,6 +22,8 @@ Record: TypeAlias = Any
 Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
 
 def record(**fields: Any) -> np.dtype[Any]:
     """A structured dtype whose fields read as attributes. `(dtype, n)` is an array of n."""
@@ -36,15 +38,14 @@ def record(**fields: Any) -> np.dtype[Any]:
 
 def rule(function: Function) -> Function:
     """Let compiled code call `function`."""
-    options = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, register_jitable(**options)(function))
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python, and keep the result on disk."""
     usual, config.CACHE_DIR = config.CACHE_DIR, str(CACHE)  # type: ignore[attr-defined]
     try:
-        return cast(Function, numba.njit(cache=True, _nrt=False, error_model="numpy")(function))
+        return cast(Function, numba.njit(cache=True, **OPTIONS)(function))
     finally:
         config.CACHE_DIR = usual  # type: ignore[attr-defined]
 

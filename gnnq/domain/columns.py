@@ -128,8 +128,8 @@ def tidy(frame: pd.DataFrame, source: str) -> tuple[dict[str, Column], list[str]
     like_data = [n for n, c in columns.items() if n.replace("_", "").isdigit() or _occurs(n, c)]
     if "header_row" in frame.attrs and len(like_data) >= max(2, len(columns) / 3):
         raise GnnqError(
-            f"{source}: row {frame.attrs['header_row']} looks like data ({', '.join(like_data[:3])}). "
-            "Add a first row with the columns' names."
+            f"{source}: row {frame.attrs['header_row']} looks like data "
+            f"({', '.join(like_data[:3])}). Add a first row with the columns' names."
         )
     return {name: column for name, column in columns.items() if column.present}, notes
 

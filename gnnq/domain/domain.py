@@ -77,7 +77,7 @@ class Slot:
 
 @dataclass(frozen=True)
 class Bins:
-    """How a constraint slot's values divide the numbers, or minutes of the day, in slot `source`."""
+    """How a constraint slot's values divide the numbers or times (in minutes) of `source`."""
 
     source: str
     edges: tuple[float, ...]

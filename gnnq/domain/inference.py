@@ -100,7 +100,7 @@ def read_numbers(name: str, column: Column, decimal: str | None, source: str) ->
         if decimal is None:
             doubtful = next(v for v in values if "," in v or "." in v)
             raise GnnqError(
-                f"{source}: in column {name!r}, {doubtful!r} may have a decimal mark or a thousands "
+                f"{source}: in column {name!r}, {doubtful!r} may have a decimal mark or a digit "
                 "separator. Say which with 'gnnq domain check FILE --decimal , --write FILE.yaml' "
                 "(or --decimal .), or with decimal= in Python."
             )

@@ -37,11 +37,8 @@ def load_domain(source: DomainLike = "demo-restaurants", **schema: Any) -> Domai
         return generate_domain(int(source.removeprefix("generated-")))
     if isinstance(source, str | os.PathLike):
         source = locate(source)
-        if not schema and (
-            source in DEMOS.values() or source.name.endswith(("-rules.json", "-dbase.db"))
-        ):
-            if (domain := _shipped(source, _stamp(source))) is not None:
-                return domain
+        if not schema and (domain := _shipped(source, _stamp(source))) is not None:
+            return domain
     from gnnq.domain.building import read_domain
 
     return read_domain(source, **schema).domain

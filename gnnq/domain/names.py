@@ -13,7 +13,7 @@ LONGEST_ENDING = 60
 def unique_names(named: Column, others: Sequence[Column], kind: str) -> tuple[list[str], int]:
     """The rows' names, and how many were shared.
 
-    Namesakes get the value of the column that tells most of them apart, as in "Pizza Place (north)",
+    Namesakes get the value of the column that best tells them apart, as in "Pizza Place (north)",
     and failing that a number. A row without a name is called by its kind and number.
     """
     names = np.array(named.words, object)[named.codes]

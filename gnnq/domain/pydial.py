@@ -52,7 +52,7 @@ def read_benchmark(path: Path) -> Domain | None:
 
 
 def fetch(url: str = SOURCE) -> Path:
-    """Download the benchmark's six files into the data folder, check them, and return the folder."""
+    """Download and check the benchmark's six files, and return the folder that they are in."""
     import pooch
 
     folder = data_folder()

@@ -123,15 +123,15 @@ class Roles:
         if given is None:
             is_ranged = self.reasons[slot] == BY_RANGE or self._has_many(slot)
             numbers = self.numbers(slot) if is_ranged and not self.from_ontology else None
-            return numbers and Bins(
-                slot, propose_edges(numbers.cells, numbers.is_time), numbers.is_time
-            )
+            if numbers is None:
+                return None
+            return Bins(slot, propose_edges(numbers.cells, numbers.is_time), numbers.is_time)
         if not given:
             return None
         numbers = self.numbers(slot)
         if numbers is None:
             raise GnnqError(
-                f"{self.source}: column {slot!r} has bins, but its cells are not numbers of one unit."
+                f"{self.source}: column {slot!r} has bins, but is not numbers of one unit."
             )
         edges = {_edge(slot, text_of(each), numbers.is_time) for each in given}
         return Bins(slot, tuple(sorted(edges)), numbers.is_time)

@@ -71,7 +71,7 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def settings_for(path: Path) -> tuple[dict[str, Any], bool]:
-    """The schema's settings from a YAML file, an ontology or a table; and if an ontology gave them."""
+    """The settings of a YAML file, an ontology or a table, and whether an ontology gave them."""
     if path.suffix.lower() in (".yaml", ".yml"):
         return _read_yaml(path), False
     if (ontology := _read_ontology(path)) is not None:
@@ -114,7 +114,7 @@ def _read_ontology(path: Path) -> dict[str, Any] | None:
 
 
 def _from_ontology(ontology: dict[str, Any], path: Path) -> dict[str, Any]:
-    """PyDial's and ADVISER's files list `system_requestable` slots. DSTC's have `informable` alone."""
+    """PyDial and ADVISER list `system_requestable` slots. DSTC has `informable` alone."""
     informable = ontology["informable"]
     if not isinstance(informable, dict) or not all(
         isinstance(v, list) for v in informable.values()

@@ -105,7 +105,7 @@ def _read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
     sheets = pd.read_excel(
         path, None, header=None, dtype=object, na_filter=False, nrows=ENOUGH_ROWS, engine="calamine"
     )
-    tables = [name for name, grid in sheets.items() if _filled(grid).sum(1).ge(2).sum() >= 2]
+    tables = [name for name, grid in sheets.items() if _filled(grid).sum(axis=1).ge(2).sum() >= 2]
     return _under_header(sheets[_choose(path, sheet, list(sheets) if sheet else tables)], path)
 
 
@@ -138,6 +138,12 @@ def _read_records(path: Path, sheet: str | None) -> pd.DataFrame:
         raise GnnqError(
             f'{path} should hold a list of records, as in [{{"name": ..., "area": ...}}].'
         )
+    names: dict[str, str] = {}  # keys that differ only in case are one column
+    spellings = {
+        each: names.setdefault(key(each), each) for each in {k: 0 for r in data for k in r}
+    }
+    if len(names) < len(spellings):
+        data = [{spellings[name]: value for name, value in row.items()} for row in data]
     return pd.DataFrame(data, dtype=object)
 
 
@@ -180,8 +186,9 @@ def _under_header(grid: pd.DataFrame, path: Path, separator: str | None = None) 
     spilled = body.iloc[:, last + 1 :].map(lambda cell: bool(str(cell).strip())).any(axis=1)
     if separator and spilled.any():
         raise GnnqError(
-            f"{path}: row {spilled.idxmax() + 1} has more cells than the header. Put double quotes "
-            f"around any value with {separator!r} in it, and give every column a heading."
+            f"{path}: row {header + 2 + spilled.to_numpy().argmax()} has more cells than the "
+            f"header. Put double quotes around any value with {separator!r} in it, and give every "
+            "column a heading."
         )
     frame = body.set_axis([str(name) for name in names], axis=1)
     frame.attrs["header_row"] = header + 1

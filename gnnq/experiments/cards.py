@@ -52,16 +52,18 @@ def model_card(
     lines = [
         f"# {name}",
         "",
-        f"The recipe `{record.recipe['name']}`, trained for {record.dialogues:,} simulated dialogues on {domains},",
-        f"in all six environments. It runs on {fits}.",
+        f"The recipe `{record.recipe['name']}`, trained for {record.dialogues:,} dialogues",
+        f"on {domains}, in all six environments.",
+        f"It runs on {fits}.",
         "",
         f'    policy = gnnq.load("{name}")',
         "",
         "## Scores",
         "",
-        f"{first['dialogues']:,} test dialogues per task, seed {first['seed']}, `bye` masked, simulator version "
-        f"{first['simulator_version']}, ± one standard error.",
-        "The last three columns are rewards. Table 2 is the best of Chen et al. (2018), after 4,000 dialogues.",
+        f"{first['dialogues']:,} test dialogues per task, seed {first['seed']}, `bye` masked,",
+        f"simulator version {first['simulator_version']}, ± one standard error.",
+        "The last three columns are rewards. "
+        "Table 2 is the best model of Chen et al. (2018), after 4,000 dialogues.",
         "",
         f"| Domain | Env. | Success | Strict success | Reward | {' | '.join(rules)} | Table 2 |",
         "|---" * (6 + len(rules)) + "|",

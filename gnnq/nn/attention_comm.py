@@ -12,13 +12,14 @@ ABSENT = -1e9
 
 
 class AttentionComm(Comm):
-    r"""Attention-Comm from "Structured Dialogue Policy with Graph Neural Networks" (Chen et al. 2018).
+    r"""Attention-Comm, from "Structured Dialogue Policy with Graph Neural Networks" (2018).
 
     Equations 3 to 8. The softmax runs over all of a node's incoming edges, whatever their type, and
     an edge's weight multiplies its term, so that an absent edge takes no share:
 
     .. math::
-        \hat{k}_{ij} \propto z_{ij} \exp((\mathbf{W}_{1u} \mathbf{h}_i)^\top \mathbf{W}_{2u} \mathbf{h}_j)
+        \hat{k}_{ij} \propto z_{ij}
+        \exp((\mathbf{W}_{1u} \mathbf{h}_i)^\top \mathbf{W}_{2u} \mathbf{h}_j)
 
     Args:
         in_channels: The size of each node's input.

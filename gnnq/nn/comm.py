@@ -84,7 +84,7 @@ class Comm(MessagePassing):
         return shares[:, None] * x_j
 
     def aggregate(self, inputs: Tensor, index: Tensor, dim_size: int) -> Tensor:
-        """Sum by target. On the CPU, torch-scatter helps only through `segment`, on sorted edges."""
+        """Sum by target. On the CPU, torch-scatter serves only `segment`, on sorted edges."""
         if torch_geometric.typing.WITH_TORCH_SCATTER and bool((index[1:] >= index[:-1]).all()):
             nodes = torch.arange(dim_size + 1, device=index.device)
             return segment(inputs, torch.searchsorted(index, nodes))

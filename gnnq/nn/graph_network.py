@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -44,7 +45,7 @@ class GraphQNetwork(QNetwork):
         super().__init__(inputs)
         self.dueling = dueling
         self.input_i, self.input_s = nn.Linear(inputs[0], width), nn.Linear(inputs[1], width)
-        self.layers = nn.ModuleList(layer(width, width) for _ in range(steps))
+        self.layers: Any = nn.ModuleList(layer(width, width) for _ in range(steps))
         norm = nn.LayerNorm if layer_norm else nn.Identity
         self.norms = nn.ModuleList(norm(width) for _ in range(steps))
         self.edges = LearnedEdges(slots + 1) if learn_edges else None

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 
 class LearnedEdges(nn.Module):
-    r"""A probability for each edge, learned by Concrete dropout (Chen et al. 2018, equations 10 to 13).
+    r"""Edge probabilities, learned by Concrete dropout (Chen et al. 2018, equations 10 to 13).
 
     In training, each graph of a batch gets edge weights of its own from equation 12. In evaluation
     the weights are the probabilities themselves, so a trained policy is deterministic.

@@ -77,6 +77,7 @@ class Dialogue:
         self._state = self._system.states[0]
         self._state.masks, self._state.mask_bye = masks, True
         self._state.rng.state = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
+        self._recent: list[str] = []
         self.restart()
         if state is not None:
             self._recent = snapshots.restore(self._system, state)
@@ -87,7 +88,7 @@ class Dialogue:
         """Forget everything, and greet again."""
         self._system.reset(0)
         self._observation = self._system.observe(self._layout, LANE)[0]
-        self._recent: list[str] = []
+        self._recent = []
         self._wanted_alternatives = 0
         self._last = Reply("restart", "hello()", "hello")
         return self._last
@@ -143,7 +144,7 @@ class Dialogue:
         return to_data(torch.tensor(self._observation), mask, shape.global_width, shape.slots)
 
     def to_json(self) -> str:
-        """The state, for `Policy.start(domain, state=...)`. It survives changes to the table's rows."""
+        """The state, for `Policy.start(domain, state=...)`. It survives changed rows."""
         return json.dumps(snapshots.snapshot(self._system, self._recent))
 
     def _encode(self, hypotheses: list[tuple[Act, float]]) -> tuple[Array, tuple[str, ...]]:

@@ -29,7 +29,7 @@ class ExportedPolicy(LearnedPolicy):
 
 
 def model_inputs(observations: Array, record: PolicyRecord) -> dict[str, Array]:
-    """`x_global` is `[batch, width]`. Graph policies also take `x_slots`, `[batch, slots, width]`."""
+    """`x_global` is `[batch, width]`. Graphs also take `x_slots`, `[batch, slots, width]`."""
     global_width, slot_width = record.inputs
     inputs = {"x_global": observations[:, :global_width]}
     if slot_width:

@@ -47,6 +47,8 @@ def _text(value: Any) -> str | None:
 
 def as_nbest(nbest: NBestLike) -> list[tuple[Act, float]]:
     """Scores that sum to 1. A surplus is scaled away, and a shortfall goes to `null()`."""
+    if not isinstance(nbest, Iterable | None):
+        raise GnnqError(f"An n-best list holds (act, score) pairs, and {nbest!r} is no list.")
     entries: Any = [nbest] if isinstance(nbest, str | Act | Mapping) or _is_pair(nbest) else nbest
     scored = [_scored(entry) for entry in entries or ()]
     if len(scored) > MAX_HYPOTHESES:

@@ -88,7 +88,7 @@ def run(network: QNetwork, observations: Array) -> Array:
 
 
 def build_network(record: PolicyRecord, layer: LayerClass | None = None, seed: int = 0) -> QNetwork:
-    """A network with fresh weights. A custom layer's class comes from the caller, never the record."""
+    """A network with fresh weights. A custom layer comes from the caller, never the record."""
     shape, slots = record.architecture, len(record.slots or ())
     options = {"layer_norm": shape.layer_norm, "dueling": shape.dueling}
     with torch.random.fork_rng(devices=[]):

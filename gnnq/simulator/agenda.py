@@ -164,7 +164,7 @@ def _shorten_dontcare(user: Record, heard: Record) -> None:
 
 @rule
 def _confirm_near(ontology: Record, user: Record) -> None:
-    """PyDial turns a request for `near` into a confirm, with the value on whatever item is first."""
+    """PyDial turns a request for `near` into a confirm, with the value on its first item."""
     said, wanted = user.reply, acts.value_of(user.constraints, ontology.near)
     if wanted >= 0 and acts.find(said, ontology.near) >= 0:
         said.kind = Kind.CONFIRM

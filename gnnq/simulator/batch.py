@@ -126,7 +126,7 @@ class Simulator(System):
     def step(self, actions: Array, refill: bool = True) -> Array:
         """Take one action (or `Rule`) in each running lane, and return a `STEP` for each lane.
 
-        A lane whose dialogue ends starts the next one at once, or without `refill` in the next step.
+        A lane whose dialogue ends starts another at once, or without `refill` in the next step.
         """
         return self._run(np.ascontiguousarray(actions, np.int64), True, refill)
 

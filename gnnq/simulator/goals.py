@@ -22,7 +22,7 @@ TRIES = 50
 
 
 def benchmark_goals(domain: Domain) -> Array:
-    """Every goal of three slots that 2 or 3 rows match, with its chance. Empty off the benchmark."""
+    """Every benchmark goal: three slots that 2 or 3 rows match, with its chance. None elsewhere."""
     if not domain.is_benchmark:
         return np.zeros(0, GOAL)
     slots, columns = range(len(domain.constraints)), domain.cells.T.tolist()

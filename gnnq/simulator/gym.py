@@ -21,7 +21,7 @@ from gnnq.simulator.environments import EnvironmentLike, environment
 class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
     """`num_envs` dialogues in one compiled call. A finished one restarts on the next step.
 
-    An observation is a vector of `features`, and an action is a place in `action_names`. The allowed
+    An observation is a vector of `features`, and an action a place in `action_names`. The allowed
     ones are in `info["action_mask"]` and `action_masks()`; any other is carried out all the same.
     The turn limit is part of the task, which is judged there, so it terminates and never truncates.
     At the end, `info` has `success` and `strict_success`.

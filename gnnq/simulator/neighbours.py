@@ -18,7 +18,7 @@ OFFSET = 0.15
 ALL_PAIRS = 512  # a larger vocabulary is compared only within a window of the alphabet
 WINDOW = 8
 
-# A word's candidates, nearest first: `sure` ones, then `tied` ones that compete for the last places.
+# A word's candidates, nearest first: `sure` ones, then `tied` ones that vie for the last places.
 WORD = record(cumulative=("f4", PLACES), start="i8", sure="i4", tied="i4")
 
 

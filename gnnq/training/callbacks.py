@@ -15,6 +15,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from gnnq.policy.neural import one_thread
 
 CHECKPOINT_FILE = "checkpoint.ckpt"
+SAVE_EVERY = 30.0  # seconds, or less often if saving would take over 2% of the time
 
 
 class SmallNetworkSettings(Callback):
@@ -73,13 +74,13 @@ class DialogueProgress(Callback):
 class Safekeeping(Callback):
     """Saves the checkpoint and the policy every so often, at the end, and on Ctrl-C or SIGTERM."""
 
-    def __init__(self, folder: Path, seconds: float = 30) -> None:
-        self.folder, self.seconds = folder, seconds
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.due, self.signal = 0.0, 0
         self.handlers: dict[int, Any] = {}
 
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
-        self.due = time.monotonic() + self.seconds
+        self.due = time.monotonic() + SAVE_EVERY
         self.handlers = {n: signal.signal(n, self._note) for n in (signal.SIGINT, signal.SIGTERM)}
 
     def _note(self, number: int, frame: object) -> None:
@@ -90,7 +91,7 @@ class Safekeeping(Callback):
             started = time.monotonic()
             trainer.save_checkpoint(self.folder / CHECKPOINT_FILE, weights_only=False)
             module.policy.save(self.folder / "policy", overwrite=True)
-            self.due = time.monotonic() + max(self.seconds, 50 * (time.monotonic() - started))
+            self.due = time.monotonic() + max(SAVE_EVERY, 50 * (time.monotonic() - started))
         if self.signal:
             advice = f"Go on with: gnnq train --resume {self.folder}"
             print(

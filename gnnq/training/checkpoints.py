@@ -12,7 +12,7 @@ from gnnq.files import drafts
 
 
 class AtomicCheckpointIO(TorchCheckpointIO):
-    """Lightning moves a checkpoint in from the temporary folder, which across disks is not atomic."""
+    """Lightning moves a checkpoint in from the temporary folder: across disks, not atomically."""
 
     def save_checkpoint(
         self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None

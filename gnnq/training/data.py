@@ -99,7 +99,7 @@ class DialogueDataModule(LightningDataModule):
             for name, value in self.state_dict().items():
                 if state_dict[name] != value:
                     raise GnnqError(
-                        f"Cannot resume: the checkpoint differs in its {name}. To train on from its "
+                        f"Cannot resume: the checkpoint differs in its {name}. To start from its "
                         "weights, use from_pretrained with its policy."
                     )
 

@@ -1,16 +1,19 @@
 """Deep Q-learning over summary actions."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from gnnq.dialogue.compiled import Array
+from gnnq.nn import LearnedEdges
 from gnnq.policy.base import best_allowed
 from gnnq.policy.neural import run
 from gnnq.training.learner import Learner, follow, frozen_copy
 from gnnq.training.replay import Transitions
+
+MAX_GAP = 0.25  # advantage learning stops widening a gap here, in units of scaled reward
 
 
 class DQN(Learner):
@@ -39,10 +42,10 @@ class DQN(Learner):
             y = batch.returns[:, None] + batch.discounts[:, None] * next_q.gather(1, best)
             if self.recipe.action_gap:
                 value = q_values.masked_fill(~batch.masks, -torch.inf).amax(1, keepdim=True)
-                y -= self.recipe.action_gap * (value - q_values.gather(1, taken)).clamp(0, 0.25)
+                y -= self.recipe.action_gap * (value - q_values.gather(1, taken)).clamp(max=MAX_GAP)
         loss = torch.nn.functional.mse_loss(q_values.gather(1, taken), y)
         if self.recipe.learn_edges:
-            loss = loss + self.recipe.edge_kl * self.network.edges.kl()
+            loss = loss + self.recipe.edge_kl * self._edges.kl()
         return loss
 
     def explore(
@@ -54,10 +57,14 @@ class DQN(Learner):
         actions = np.where(wanders, best_allowed(rng.random(masks.shape), masks), greedy)
         return actions, actions != greedy
 
+    @property
+    def _edges(self) -> LearnedEdges:
+        return cast(LearnedEdges, self.network.edges)
+
     def _adopt(self, *args: Any, **kwargs: Any) -> None:
         super()._adopt(*args, **kwargs)
         if self.recipe.learn_edges:
-            self.network.edges.temperature = self.recipe.edge_temperature
+            self._edges.temperature = self.recipe.edge_temperature
         self.target = frozen_copy(self.network)
 
     def on_train_start(self) -> None:

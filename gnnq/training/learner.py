@@ -80,7 +80,7 @@ class Learner(LightningModule):
         layer: LayerClass | None = None,
         **changes: Any,
     ) -> Self:
-        """Start from a policy. Its recipe gives way to `configs/tuning/fine-tune.yaml` and `changes`."""
+        """Start from a policy, with the settings of `fine-tune.yaml` and any `changes`."""
         start = load(policy, layer)
         if not isinstance(start, NeuralPolicy):
             raise GnnqError(f"{start.name} has no network to train. Start from gnn-plus.universal.")
@@ -234,7 +234,7 @@ class Learner(LightningModule):
             raise GnnqError(
                 f"The loss diverged after {self.dialogues} dialogues. Lower the learning rate."
             )
-        if (self.global_step + 1) % max(self.trainer.log_every_n_steps, 1) == 0:
+        if (self.global_step + 1) % max(vars(self.trainer)["log_every_n_steps"], 1) == 0:
             success, reward = np.mean(self._data.experience.outcomes[-200:], axis=0)
             metrics = {"train/loss": loss, "train/success": success, "train/reward": reward}
             self.log_dict(metrics | {"dialogues": float(self.dialogues)}, batch_size=1)

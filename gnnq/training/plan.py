@@ -50,7 +50,8 @@ class Plan:
             )
             if record.architecture.layer not in ("mean", "attention", changes.get("layer")):
                 raise GnnqError(
-                    f"{start} has a custom layer. If you trust it, add --layer {record.architecture.layer}."
+                    f"{start} has a custom layer. If you trust it, "
+                    f"add --layer {record.architecture.layer}."
                 )
             recipe = fine_tuning_recipe(record.recipe, record.architecture, own | changes)
         plan = cls(dataclasses.asdict(recipe), start, **settings)
@@ -69,7 +70,7 @@ class Plan:
         write_files({folder / PLAN_FILE: json.dumps(dataclasses.asdict(self), indent=1).encode()})
 
     def check(self, folder: Path, is_resumed: bool) -> tuple[list[Domain], list[Environment]]:
-        """Raise any error that can be found without training, and return the domains and environments."""
+        """Raise any error that shows without training. Returns the domains and environments."""
         if not is_resumed:
             refuse_to_overwrite(folder, f"go on with --resume {folder}")
         check_count("dialogues", self.dialogues)

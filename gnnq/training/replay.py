@@ -39,7 +39,7 @@ class Replay:
     def __init__(self, layout: Layout, recipe: Recipe) -> None:
         self.recipe, self.added = recipe, 0
         size = recipe.replay_size
-        self.columns = {
+        self.columns: dict[str, Array] = {
             "observations": np.zeros((size, layout.width), np.float32),
             "masks": np.zeros((size, layout.actions), np.bool_),
             "actions": np.zeros(size, np.int64),
@@ -54,7 +54,7 @@ class Replay:
     def add(self, episode: Episode) -> None:
         returns, discounts, following = n_step_returns(episode, self.recipe)
         rows = (self.added + np.arange(len(returns))) % self.recipe.replay_size
-        values = (*episode[:3], returns, discounts, rows[following])
+        values: tuple[Any, ...] = (*episode[:3], returns, discounts, rows[following])
         for column, value in zip(self.columns.values(), values, strict=True):
             column[rows] = value
         self.added += len(rows)

@@ -29,7 +29,7 @@ def train(
     environments: list[Environment],
     accelerator: str = "cpu",
 ) -> None:
-    """Train, or go on training, until the plan's budget is spent. The policy is in `folder/policy`."""
+    """Train, or go on training, until the budget is spent. The policy is in `folder/policy`."""
     checkpoint = folder / CHECKPOINT_FILE
     if plan.start is None:
         module = DQN.from_recipe(plan.recipe)
@@ -43,40 +43,28 @@ def train(
         from gnnq.training.wandb import logger_for
 
         loggers.append(logger_for(plan, folder))
+    planner = LambdaCallback(on_fit_start=lambda *_: plan.write(folder))
+    callbacks = [planner, DialogueProgress(), Safekeeping(folder)]
     with quiet_lightning():
         try:
-            trainer = bare_trainer(
-                accelerator, logger=loggers, callbacks=[DialogueProgress(), Safekeeping(folder)]
-            )
+            trainer = bare_trainer(accelerator, logger=loggers, callbacks=callbacks)
         except (ValueError, MisconfigurationException) as error:
-            raise GnnqError(
-                f"Cannot use the accelerator {accelerator!r}: {first_line(error)}"
-            ) from error
-        trainer.callbacks.append(LambdaCallback(on_fit_start=lambda *_: plan.write(folder)))
-        trainer.fit(
-            module,
-            datamodule=data,
-            ckpt_path=checkpoint if checkpoint.exists() else None,
-            weights_only=True,
-        )
+            raise GnnqError(f"Cannot use {accelerator!r}: {first_line(error)}") from error
+        resumed = checkpoint if checkpoint.exists() else None
+        trainer.fit(module, datamodule=data, ckpt_path=resumed, weights_only=True)
     module.policy.save(folder / "policy", overwrite=True)
 
 
 def bare_trainer(accelerator: str = "cpu", **options: Any) -> Trainer:
     """A Trainer on one device, without Lightning's own checkpoints, progress bar and summary."""
-    off = {
-        "enable_checkpointing": False,
-        "enable_progress_bar": False,
-        "enable_model_summary": False,
-    }
-    return Trainer(
-        accelerator=accelerator, devices=1, max_epochs=-1, **(off | {"logger": False} | options)
-    )
+    off = ("enable_checkpointing", "enable_progress_bar", "enable_model_summary", "logger")
+    options = dict.fromkeys(off, False) | options
+    return Trainer(accelerator=accelerator, devices=1, max_epochs=-1, **options)
 
 
 @contextmanager
 def quiet_lightning() -> Iterator[None]:
-    """Without Lightning's notes on hardware and its advice, which a command's user cannot act on."""
+    """Without Lightning's notes and advice, which a command's user cannot act on."""
     logger = logging.getLogger("lightning.pytorch")
     level = logger.level
     logger.setLevel(logging.WARNING)

@@ -45,7 +45,7 @@ class WandbExtras(Callback):
             return
         data, run, policy = trainer.datamodule, self.logger.experiment, module.policy
         samples = sample_dialogues(policy, data.domains[0], data.environments[0], SAMPLES)
-        rows = [[each.goal, str(each), each.success, each.reward] for each in samples]
+        rows: list[Any] = [[each.goal, str(each), each.success, each.reward] for each in samples]
         media: dict[str, Any] = {
             "samples": wandb.Table(["goal", "dialogue", "success", "reward"], rows)
         }

@@ -10,7 +10,10 @@ from gnnq.dialogue.notation import parse
     ("text", "items"),
     [
         ("inform()", []),
-        (" Inform ( food = thai , area='north east' ) ", [("food", "thai"), ("area", "north east")]),
+        (
+            " Inform ( food = thai , area='north east' ) ",
+            [("food", "thai"), ("area", "north east")],
+        ),
         ('inform(name!="a, (b) = \\"c\\"")', [("name", 'a, (b) = "c"', True)]),
         ("inform(=dontcare)", [("", "dontcare")]),
         ("inform(name=jo's place,phone)", [("name", "jo's place"), ("phone",)]),
@@ -22,14 +25,25 @@ def test_parsing(text, items):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "inform", "inform(food=thai", 'inform(food="thai)', "inform(food=)", "inform(,)", "a(b=c=d)"]
+    "text",
+    [
+        "",
+        "inform",
+        "inform(food=thai",
+        'inform(food="thai)',
+        "inform(food=)",
+        "inform(,)",
+        "a(b=c=d)",
+    ],
 )
 def test_malformed_acts(text):
     with pytest.raises(GnnqError, match="Malformed act"):
         parse(text)
 
 
-@given(st.lists(st.builds(Item, st.from_regex(r"[a-z_]+", fullmatch=True), st.text(), st.booleans())))
+@given(
+    st.lists(st.builds(Item, st.from_regex(r"[a-z_]+", fullmatch=True), st.text(), st.booleans()))
+)
 def test_any_value_survives_writing_and_reading(items):
     act = Act("inform", tuple(items))
     assert parse(str(act)) == act

@@ -23,42 +23,80 @@ def test_the_name_is_found_or_made():
     assert load(name=None, id=range(12), title=NAMES).record(1)["name"] == "place b"
     assert load(name=None, train_id=[f"T{i}" for i in range(12)]).record(1)["name"] == "T1"
     assert load(name=None).record(1)["name"] == "item 2"
-    assert load({"name": "code"}, code=range(12)).record(1) == {"name": "1", "other_name": "place b", "area": "south"}
+    assert load({"name": "code"}, code=range(12)).record(1) == {
+        "name": "1",
+        "other_name": "place b",
+        "area": "south",
+    }
 
 
 def test_every_row_gets_a_name_of_its_own():
-    names = load(name=["A", "a", "None", "", "dontcare", "B", "B", "B", "B (north)", *"xyz"]).slot("name").values
+    names = (
+        load(name=["A", "a", "None", "", "dontcare", "B", "B", "B", "B (north)", *"xyz"])
+        .slot("name")
+        .values
+    )
     assert len({name.lower() for name in names} - {"none", "dontcare"}) == 12
     assert names[:2] == ("A (north)", "A (south)")
 
 
 def test_blanks_are_missing_but_none_is_a_value():
-    domain = load(parking=["None", "None", "street", "Street ", "street", "dontcare", "?", " ", None, np.nan, "N/A", "none"])
+    domain = load(
+        parking=[
+            "None",
+            "None",
+            "street",
+            "Street ",
+            "street",
+            "dontcare",
+            "?",
+            " ",
+            None,
+            np.nan,
+            "N/A",
+            "none",
+        ]
+    )
     assert domain.slot("parking").values == ("None", "street")
     assert [domain.record(row)["parking"] for row in range(5, 11)] == ["not available"] * 6
 
 
 def test_columns_called_type_near_and_method_are_ordinary():
-    domain = load(type=["item", "inn", "inn"] * 4, near=AREAS[::-1], method=["none", "byname", "x"] * 4)
+    domain = load(
+        type=["item", "inn", "inn"] * 4, near=AREAS[::-1], method=["none", "byname", "x"] * 4
+    )
     assert domain.constraints == ("area", "method", "near", "type")
     dialogue = gnnq.load("heuristic").start(domain)
     dialogue.respond("inform(type=inn,method=none,near=north)")
-    assert [dialogue.belief[s] for s in ("type", "method", "near")] == [{"inn": 1}, {"none": 1}, {"north": 1}]
+    assert [dialogue.belief[s] for s in ("type", "method", "near")] == [
+        {"inn": 1},
+        {"none": 1},
+        {"north": 1},
+    ]
     assert gnnq.evaluate("heuristic", domain, env=1, dialogues=500).success > 0.95
 
 
 def test_lists_nesting_and_uneven_keys(tmp_path):
-    rows = [{"name": n, "at": {"area": a, "geo": [1, i]}, "tags": ["x", "y"]} for i, (n, a) in enumerate(zip(NAMES, AREAS, strict=True))]
+    rows = [
+        {"name": n, "at": {"area": a, "geo": [1, i]}, "tags": ["x", "y"]}
+        for i, (n, a) in enumerate(zip(NAMES, AREAS, strict=True))
+    ]
     rows[3] = {"Name": "odd", "extra": 1}
     (tmp_path / "places.json").write_text(json.dumps(rows))
     domain = gnnq.load_domain(tmp_path / "places.json")
     assert domain.constraints == ("at_area",)
-    assert (domain.record(0)["tags"], domain.record(3)["name"], domain.kind) == ("x, y", "odd", "place")
+    assert (domain.record(0)["tags"], domain.record(3)["name"], domain.kind) == (
+        "x, y",
+        "odd",
+        "place",
+    )
 
 
 def test_a_slot_with_one_value_is_a_detail_unless_asked_for():
     assert load(city=["York"] * 12).constraints == ("area",)
-    dialogue = gnnq.load("heuristic").start(load({"constraints": ["City", "name"]}, city=["York"] * 12))
+    dialogue = gnnq.load("heuristic").start(
+        load({"constraints": ["City", "name"]}, city=["York"] * 12)
+    )
     assert dialogue.respond("inform(city=york)").record["city"] == "York"
 
 
@@ -67,8 +105,16 @@ def test_prices_are_binned_however_they_are_written(style):
     prices = [style.format(p) for p in np.linspace(300, 2500, 12)]
     prices = [p.replace(".", ",").replace("_", ".") for p in prices] if "_" in style else prices
     domain = load(price=prices)
-    assert domain.slot("price_range").values == ("under 900", "900 to 1500", "1500 to 2100", "2100 or more")
-    assert (domain.record(3)["price_range"], domain.record(3)["price"]) == ("900 to 1500", prices[3])
+    assert domain.slot("price_range").values == (
+        "under 900",
+        "900 to 1500",
+        "1500 to 2100",
+        "2100 or more",
+    )
+    assert (domain.record(3)["price_range"], domain.record(3)["price"]) == (
+        "900 to 1500",
+        prices[3],
+    )
 
 
 def test_mixed_units_and_codes_are_not_numbers():
@@ -82,7 +128,10 @@ def test_the_written_schema_gives_the_same_domain_and_can_be_edited(tmp_path):
     path.write_text(reading.schema.to_yaml(tmp_path))
     assert gnnq.load_domain(path).fingerprint == reading.domain.fingerprint
     table = Path("docs/examples/bikes.csv").resolve()
-    path.write_text(f"table: {table}\nconstraints: [Price, electric]\nbins: {{price: [1000]}}\nsynonyms: {{electric: {{no: [pedal only]}}}}")
+    path.write_text(
+        f"table: {table}\nconstraints: [Price, electric]\nbins: {{price: [1000]}}\n"
+        f"synonyms: {{electric: {{no: [pedal only]}}}}"
+    )
     domain = gnnq.load_domain(path)
     assert domain.slot("price_range").values == ("under 1000", "1000 or more")
     assert domain.synonyms == {"electric": {"no": ["pedal only"]}}
@@ -91,7 +140,11 @@ def test_the_written_schema_gives_the_same_domain_and_can_be_edited(tmp_path):
 @pytest.mark.parametrize(
     ("ontology", "table", "extra"),
     [
-        ("inns-rules.json", "inns-dbase.db", {"system_requestable": ["name", "area"], "type": "inn"}),
+        (
+            "inns-rules.json",
+            "inns-dbase.db",
+            {"system_requestable": ["name", "area"], "type": "inn"},
+        ),
         ("Inns.json", "Inns.db", {"system_requestable": ["area"], "key": "name"}),
         ("ontology_inns.json", "inns.csv", {"method": ["none"]}),
     ],
@@ -100,7 +153,9 @@ def test_ontologies_beside_their_tables(tmp_path, ontology, table, extra):
     import sqlite3
 
     frame = pd.DataFrame({"id": range(12), "name": NAMES, "area": AREAS, "phone": NAMES})
-    frame.to_csv(tmp_path / table) if table.endswith("csv") else frame.to_sql("inns", sqlite3.connect(tmp_path / table))
+    frame.to_csv(tmp_path / table) if table.endswith("csv") else frame.to_sql(
+        "inns", sqlite3.connect(tmp_path / table)
+    )
     informable = {"area": ["south", "east", "South", "dontcare"], "name": NAMES[:3]}
     slots = {"informable": informable, "requestable": ["name", "area", "phone", "fax"]}
     (tmp_path / ontology).write_text(json.dumps(slots | extra))

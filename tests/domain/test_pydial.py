@@ -57,7 +57,9 @@ def test_by_name_or_by_either_path(benchmark_data):
         assert len({gnnq.load_domain(each).fingerprint for each in (name, *paths)}) == 1
 
 
-@pytest.mark.parametrize(("demo", "real"), [("demo-restaurants", "CamRestaurants"), ("demo-laptops", "Laptops11")])
+@pytest.mark.parametrize(
+    ("demo", "real"), [("demo-restaurants", "CamRestaurants"), ("demo-laptops", "Laptops11")]
+)
 def test_the_demo_domains_have_the_benchmarks_slots(benchmark_data, demo, real):
     demo, real = gnnq.load_domain(demo), gnnq.load_domain(real)
     assert (demo.constraints, set(demo.requestable)) == (real.constraints, set(real.requestable))

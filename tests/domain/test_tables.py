@@ -34,7 +34,13 @@ EXPECTED = records(gnnq.load_domain(FRAME))
 
 def test_what_is_inferred():
     assert EXPECTED[0] == ("part_of_town", "stars", "wifi")
-    first = {"name": "Café Zoë", "part_of_town": "north", "stars": "4", "wifi": "yes", "postcode": "01234"}
+    first = {
+        "name": "Café Zoë",
+        "part_of_town": "north",
+        "stars": "4",
+        "wifi": "yes",
+        "postcode": "01234",
+    }
     assert EXPECTED[1][0] == first
     assert EXPECTED[1][4]["postcode"] == "not available"
 
@@ -57,7 +63,10 @@ def test_what_is_inferred():
         f"{HEADER.upper()}\n\n{BODY}{HEADER}\n".encode(),
         CSV.replace("\n", ",,\n").encode(),
         CSV.replace(",north,", ", north ,").replace(",4,", ",4.0,").encode(),
-        CSV.replace("Eclair,north", "Eclair,NORTH").replace("yes", "TRUE").replace(",no,", ",N,").encode(),
+        CSV.replace("Eclair,north", "Eclair,NORTH")
+        .replace("yes", "TRUE")
+        .replace(",no,", ",N,")
+        .encode(),
         CSV.replace(",\n", ",?\n").encode(),
     ],
 )
@@ -68,15 +77,24 @@ def test_ways_of_saving_text(tmp_path, content):
 
 def test_other_formats(tmp_path):
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
-        pd.DataFrame([["Read me first"]]).to_excel(book, sheet_name="notes", header=False, index=False)
+        pd.DataFrame([["Read me first"]]).to_excel(
+            book, sheet_name="notes", header=False, index=False
+        )
         FRAME.to_excel(book, sheet_name="cafes", index=False, startrow=2, startcol=1)
         book.sheets["cafes"]["A1"] = "Our cafés"
     FRAME.astype({"Stars": float}).to_json(tmp_path / "b.json", orient="records")
     FRAME.to_json(tmp_path / "c.jsonl", orient="records", lines=True)
-    (tmp_path / "d.json").write_text(json.dumps({"count": 6, "cafes": FRAME.to_dict("records")}, indent=1))
+    (tmp_path / "d.json").write_text(
+        json.dumps({"count": 6, "cafes": FRAME.to_dict("records")}, indent=1)
+    )
     with closing(sqlite3.connect(tmp_path / "e #1?.sqlite")) as database:
         FRAME.to_sql("my cafes", database, index=False)
-    for source in [*tmp_path.iterdir(), FRAME.set_index("Name"), FRAME.convert_dtypes(), FRAME.astype("category")]:
+    for source in [
+        *tmp_path.iterdir(),
+        FRAME.set_index("Name"),
+        FRAME.convert_dtypes(),
+        FRAME.astype("category"),
+    ]:
         assert records(gnnq.load_domain(source)) == EXPECTED, source
 
 
@@ -91,7 +109,9 @@ def test_several_sheets_need_a_choice(tmp_path):
 
 def test_a_workbooks_times_and_booleans(tmp_path):
     times = [datetime.time(6 + hour, 15) for hour in range(12)]
-    pd.DataFrame({"name": list("abcdefghijkl"), "leaves": times, "direct": [True, False] * 6}).to_excel(tmp_path / "t.xlsx")
+    pd.DataFrame(
+        {"name": list("abcdefghijkl"), "leaves": times, "direct": [True, False] * 6}
+    ).to_excel(tmp_path / "t.xlsx")
     domain = gnnq.load_domain(tmp_path / "t.xlsx")
     assert domain.constraints == ("direct", "leaves_range")
     assert domain.record(0)["leaves_range"] == "before 09:00"
@@ -109,7 +129,11 @@ def test_a_workbooks_times_and_booleans(tmp_path):
         ("a.csv", CSV + '"Gateau,north,4,yes,1\n', "Check the quotes"),
         ("a.csv", CSV.replace("Wifi", "STARS"), "two columns called 'stars'"),
         ("a.csv", "name,phone\na,1\nb,2\n", "no column to search by"),
-        ("a.csv", "name;price\n" + "".join(f"n{i};{i}.299\n" for i in range(1, 12)), "decimal mark"),
+        (
+            "a.csv",
+            "name;price\n" + "".join(f"n{i};{i}.299\n" for i in range(1, 12)),
+            "decimal mark",
+        ),
         ("a.json", '[{"name": ', "not valid JSON"),
         ("a.json", "[1, 2]", "list of records"),
         ("a.xlsx", CSV, "Cannot read"),
@@ -133,7 +157,9 @@ def test_a_mangled_file_is_read_or_refused(tmp_path_factory, data, sample):
     suffix, content = sample[0], bytearray(sample[1].encode())
     for _ in range(data.draw(st.integers(1, 6))):
         at = data.draw(st.integers(0, len(content)))
-        pieces = st.sampled_from([b",", b'"', b"\n", b";", b"\t", b"[", b"{}", b"_", b"1e999"]) | st.binary(max_size=3)
+        pieces = st.sampled_from(
+            [b",", b'"', b"\n", b";", b"\t", b"[", b"{}", b"_", b"1e999"]
+        ) | st.binary(max_size=3)
         content[at : at + data.draw(st.integers(0, 40))] = data.draw(pieces)
     path = tmp_path_factory.getbasetemp() / f"mangled.{suffix}"
     path.write_bytes(content)

@@ -21,7 +21,13 @@ def scalar_layer(kind):
     """One channel, with W(I to S) = 2, W(S to I) = 3, W(S to S) = 5, W(I) = 7 and W(S) = -1."""
     layer = kind(1, 1, key_channels=1) if kind is AttentionComm else kind(1, 1)
     with torch.no_grad():
-        for name, value in {"i_to_s": 2, "s_to_i": 3, "s_to_s": 5, "keep_i": 7, "keep_s": -1}.items():
+        for name, value in {
+            "i_to_s": 2,
+            "s_to_i": 3,
+            "s_to_s": 5,
+            "keep_i": 7,
+            "keep_s": -1,
+        }.items():
             getattr(layer, name).weight.fill_(value)
         layer.keep_i.bias.zero_()
         layer.keep_s.bias.zero_()
@@ -105,13 +111,23 @@ def test_layers_train_in_a_stock_model_with_a_data_loader(kind):
     for slots in [2, 3, 5] * 4:
         edge_index, edge_type, node_type = full_graph(slots)
         x = torch.randn(slots + 1, 3)
-        graphs.append(Data(x, edge_index, y=x[1:, :1].mean(0), edge_type=edge_type, node_type=node_type))
-    steps = [(kind(3, 16), "x, e, et, nt -> x"), (global_mean_pool, "x, batch -> x"), torch.nn.Linear(16, 1)]
+        graphs.append(
+            Data(x, edge_index, y=x[1:, :1].mean(0), edge_type=edge_type, node_type=node_type)
+        )
+    steps = [
+        (kind(3, 16), "x, e, et, nt -> x"),
+        (global_mean_pool, "x, batch -> x"),
+        torch.nn.Linear(16, 1),
+    ]
     model = Sequential("x, e, et, nt, batch", steps)
     optimiser, losses = torch.optim.Adam(model.parameters(), 0.02), []
     for _ in range(60):
         for b in DataLoader(graphs, batch_size=12):
-            loss = (model(b.x, b.edge_index, b.edge_type, b.node_type, b.batch)[:, 0] - b.y).square().mean()
+            loss = (
+                (model(b.x, b.edge_index, b.edge_type, b.node_type, b.batch)[:, 0] - b.y)
+                .square()
+                .mean()
+            )
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

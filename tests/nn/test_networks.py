@@ -5,21 +5,32 @@ from torch_geometric.data import Batch
 import gnnq
 from gnnq.graph import to_observations
 
-TURNS = ["hello()", [("inform(food=thai)", 0.6), ("inform(area=east)", 0.3)], "reqalts()", "request(phone)"]
+TURNS = [
+    "hello()",
+    [("inform(food=thai)", 0.6), ("inform(area=east)", 0.3)],
+    "reqalts()",
+    "request(phone)",
+]
 
 
-@pytest.mark.parametrize("recipe", ["gnn-m", "gnn-a", "gnn-m-c", "gnn-a-c", "gnn-plus", "dqn", "dqn-tuned"])
+@pytest.mark.parametrize(
+    "recipe", ["gnn-m", "gnn-a", "gnn-m-c", "gnn-a-c", "gnn-plus", "dqn", "dqn-tuned"]
+)
 def test_a_batch_of_graphs_gives_the_dense_values_and_gradients(briefly_trained, recipe):
     policy = briefly_trained(recipe)
     dialogue, network = policy.start(seed=0), policy.network
-    replies, graphs = zip(*((dialogue.respond(turn), dialogue.graph) for turn in TURNS), strict=True)
+    replies, graphs = zip(
+        *((dialogue.respond(turn), dialogue.graph) for turn in TURNS), strict=True
+    )
     batch = Batch.from_data_list(list(graphs))
     by_edge, dense = network(batch), network(to_observations(batch, *network.inputs))
     torch.testing.assert_close(by_edge, dense)
     torch.testing.assert_close(dense, torch.tensor([list(r.q_values.values()) for r in replies]))
     torch.testing.assert_close(network(graphs[1]), dense[1])
     probe = torch.randn_like(dense)
-    gradients = [torch.autograd.grad(q, list(network.parameters()), probe) for q in (by_edge, dense)]
+    gradients = [
+        torch.autograd.grad(q, list(network.parameters()), probe) for q in (by_edge, dense)
+    ]
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-3)
 
 
@@ -38,4 +49,6 @@ def test_the_graph_has_an_i_node_an_s_node_per_slot_and_three_edge_types():
 def test_the_network_follows_the_graphs_own_edges(briefly_trained):
     policy = briefly_trained("gnn-a")
     graph = policy.start().graph
-    assert not torch.allclose(policy.network(graph), policy.network(graph.edge_subgraph(graph.edge_type != 1)))
+    assert not torch.allclose(
+        policy.network(graph), policy.network(graph.edge_subgraph(graph.edge_type != 1))
+    )

@@ -13,14 +13,24 @@ BIKES = Parser(gnnq.load_domain("docs/examples/bikes.csv"))
 @pytest.mark.parametrize(
     ("parser", "text", "asked", "act"),
     [
-        (RESTAURANTS, "Hi, I'd like cheap Thai food in the north", None, "inform(pricerange=cheap,food=thai,area=north)"),
+        (
+            RESTAURANTS,
+            "Hi, I'd like cheap Thai food in the north",
+            None,
+            "inform(pricerange=cheap,food=thai,area=north)",
+        ),
         (RESTAURANTS, "somewhere downtown please", None, "inform(area=centre)"),
         (RESTAURANTS, "I don't care", "area", "inform(area=dontcare)"),
         (RESTAURANTS, "any area, but italian", None, "inform(food=italian,area=dontcare)"),
         (RESTAURANTS, "any italian place", "area", "inform(food=italian)"),
         (RESTAURANTS, "what's the phone number and the address?", None, "request(phone,addr)"),
         (RESTAURANTS, "where is it?", None, "request(addr)"),
-        (RESTAURANTS, "what is the postcode of the golden fig", None, "request(name=the golden fig,postcode)"),
+        (
+            RESTAURANTS,
+            "what is the postcode of the golden fig",
+            None,
+            "request(name=the golden fig,postcode)",
+        ),
         (RESTAURANTS, "is it cheap?", None, "confirm(pricerange=cheap)"),
         (RESTAURANTS, "is there a cheap restaurant?", None, "inform(pricerange=cheap)"),
         (RESTAURANTS, "not thai, greek", "food", "inform(food=greek)"),
@@ -59,13 +69,23 @@ def test_a_conversation_finds_a_fitting_restaurant_and_its_phone():
     chat = gnnq.Chat("gnn-plus.universal", seed=0)
     said = chat.respond("an expensive italian restaurant in the centre")
     record = chat.reply.record
-    assert (record["food"], record["area"], record["pricerange"]) == ("italian", "centre", "expensive")
+    assert (record["food"], record["area"], record["pricerange"]) == (
+        "italian",
+        "centre",
+        "expensive",
+    )
     assert record["name"] in said
     assert record["phone"] in chat.respond("what's their number?")
     assert record["addr"] in chat.respond("request(addr)")
     assert chat.respond("goodbye") == "Goodbye!"
 
 
-@given(st.lists(st.sampled_from([*BIKES.phrases, "not", "any", "is it", "no", "1,2,3", "9pm"]) | st.text(), max_size=8))
+@given(
+    st.lists(
+        st.sampled_from([*BIKES.lexicon.phrases, "not", "any", "is it", "no", "1,2,3", "9pm"])
+        | st.text(),
+        max_size=8,
+    )
+)
 def test_any_sentence_gives_a_distribution(words):
     assert 0 < sum(score for _, score in BIKES.parse(" ".join(words))) <= 1 + 1e-9

@@ -52,7 +52,9 @@ def test_forms_of_input(dialogue, nbest, belief):
 
 
 def test_unknown_input_is_reported_and_the_rest_is_used(dialogue):
-    reply = dialogue.respond("inform(type=restaurant,food=martian,stars=5,area=east,pricerange!=cheap)")
+    reply = dialogue.respond(
+        "inform(type=restaurant,food=martian,stars=5,area=east,pricerange!=cheap)"
+    )
     assert reply.ignored == ('food="martian"', 'stars="5"', 'pricerange!="cheap"')
     assert {slot: b for slot, b in dialogue.belief.items() if b} == {"area": {"east": 1}}
 
@@ -79,7 +81,10 @@ def test_bad_input_changes_nothing(dialogue, arguments):
 
 def test_the_host_can_steer():
     dialogue = gnnq.load("gnn-plus.universal").start()
-    assert dialogue.respond("inform(food=thai)", allowed=["confirm_food"]).act == 'confirm(food="thai")'
+    assert (
+        dialogue.respond("inform(food=thai)", allowed=["confirm_food"]).act
+        == 'confirm(food="thai")'
+    )
     dialogue.respond("inform(=dontcare)", heard="request(area)")
     assert dialogue.belief["area"] == {"dontcare": 1}
 
@@ -126,14 +131,19 @@ def test_state_survives_changed_rows():
     assert dialogue.respond("inform(area=south,wifi=yes)").record["name"] == "Dough"
     added = pd.DataFrame([["Apple", "east", "no", "07"]], columns=SHOPS.columns)
     changed = gnnq.load_domain(pd.concat([added, SHOPS[::-1]]).replace("04", "44"))
-    assert policy.start(changed, state=dialogue.to_json()).respond("request(phone)").items[1].value == "44"
+    assert (
+        policy.start(changed, state=dialogue.to_json()).respond("request(phone)").items[1].value
+        == "44"
+    )
     gone = policy.start(gnnq.load_domain(SHOPS.drop(3)), state=dialogue.to_json())
     assert gone.belief["area"] == {"south": 1}
     assert gone.respond("repeat()").record is None
     assert gone.respond("request(phone)").record is None
 
 
-@pytest.mark.parametrize("change", [{"format": 2}, {"belief": {"food": {"thai": 7}}}, {"history": {}}])
+@pytest.mark.parametrize(
+    "change", [{"format": 2}, {"belief": {"food": {"thai": 7}}}, {"history": {}}]
+)
 def test_a_damaged_state_is_refused(dialogue, change):
     with pytest.raises(gnnq.GnnqError, match="not a saved dialogue"):
         dialogue.policy.start(state=json.loads(dialogue.to_json()) | change)

@@ -10,7 +10,10 @@ from tests.reference import DOMAINS
 def assert_same_choices(policy, exported, domain):
     ours, theirs = (gnnq.sample_dialogues(each, domain, 6, 30) for each in (policy, exported))
     assert list(map(str, ours)) == list(map(str, theirs))
-    assert gnnq.evaluate(exported, domain, 4, 300).reward == gnnq.evaluate(policy, domain, 4, 300).reward
+    assert (
+        gnnq.evaluate(exported, domain, 4, 300).reward
+        == gnnq.evaluate(policy, domain, 4, 300).reward
+    )
 
 
 @pytest.mark.parametrize("name", gnnq.list_pretrained())
@@ -28,10 +31,13 @@ def test_an_export_holds_dialogues_without_torch(briefly_trained, tmp_path):
     assert_same_choices(policy, gnnq.load(folder), "demo-restaurants")
     assert b"site-packages" not in (folder / "policy.onnx").read_bytes()
     script = (
-        f"import sys, gnnq; policy = gnnq.load({str(folder)!r}); gnnq.evaluate(policy, dialogues=9);"
+        f"import sys, gnnq; policy = gnnq.load({str(folder)!r});"
+        "gnnq.evaluate(policy, dialogues=9);"
         "print(policy.start().respond('hello()').act, 'torch' in sys.modules)"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
     assert done.stdout.split() == [policy.start().respond("hello()").act, "False"]
 
 

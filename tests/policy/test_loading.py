@@ -26,7 +26,10 @@ def test_nothing_is_overwritten_unasked(briefly_trained, folder):
     with pytest.raises(gnnq.GnnqError, match="exists already"):
         briefly_trained("dqn").save(folder)
     assert gnnq.load(folder).record.recipe["name"] == "gnn-a-c"
-    assert gnnq.load(briefly_trained("dqn").save(folder, overwrite=True)).record.recipe["name"] == "dqn"
+    assert (
+        gnnq.load(briefly_trained("dqn").save(folder, overwrite=True)).record.recipe["name"]
+        == "dqn"
+    )
 
 
 def test_a_full_disk_spoils_no_earlier_file(briefly_trained, folder, monkeypatch):
@@ -78,7 +81,9 @@ def test_other_slots_or_values_are_refused(briefly_trained):
     with pytest.raises(gnnq.GnnqError, match="is for the slots area, food, pricerange"):
         briefly_trained("gnn-m").start("demo-laptops")
     with pytest.raises(gnnq.GnnqError, match="other slot values"):
-        briefly_trained("dqn").start(gnnq.load_domain("demo-restaurants", values={"area": ["west"]}))
+        briefly_trained("dqn").start(
+            gnnq.load_domain("demo-restaurants", values={"area": ["west"]})
+        )
 
 
 def test_a_pyg_layer_plugs_in_from_a_recipe(fit, tmp_path):
@@ -93,7 +98,9 @@ def test_a_pyg_layer_plugs_in_from_a_recipe(fit, tmp_path):
     dialogue = policy.start()
     reply = dialogue.respond("inform(area=north)")
     assert reply.q_values == module.policy.start().respond("inform(area=north)").q_values
-    assert policy.network(dialogue.graph).tolist() == pytest.approx(list(reply.q_values.values()), abs=1e-6)
+    assert policy.network(dialogue.graph).tolist() == pytest.approx(
+        list(reply.q_values.values()), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,5 +112,7 @@ def test_a_pyg_layer_plugs_in_from_a_recipe(fit, tmp_path):
 )
 def test_imports_are_lazy(code, absent):
     script = f"import sys, gnnq; {code}; print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
     assert not absent & set(done.stdout.splitlines()[-1].split())

@@ -22,8 +22,12 @@ environments = st.builds(
     goal_size=st.integers(1, 16),
     unsatisfiable=st.sampled_from([0, 0.5, 1]),
 )
-shapes = st.tuples(st.integers(0, 999), st.sampled_from([1, 2, 5, 90, 700]), st.sampled_from([1, 2, 7, 64]))
-TINY = gnnq.Domain.from_columns("tiny", "thing", {"name": ["a"], "b": ["c"]}, {"name": ["a"], "b": ["c"]}, ["b"])
+shapes = st.tuples(
+    st.integers(0, 999), st.sampled_from([1, 2, 5, 90, 700]), st.sampled_from([1, 2, 7, 64])
+)
+TINY = gnnq.Domain.from_columns(
+    "tiny", "thing", {"name": ["a"], "b": ["c"]}, {"name": ["a"], "b": ["c"]}, ["b"]
+)
 
 
 @seeded
@@ -37,13 +41,23 @@ def dialogues_end(domain, env, seed):
             x = simulator.observe(layout(features, domain), np.arange(16))
             assert ((x >= 0) & (x <= 2)).all()
         assert simulator.masks.any(1).all()
-        actions = np.concatenate([np.repeat(list(Rule), 3), rng.integers(count, size=4), rng.integers(count - 7, count, 3)])
+        actions = np.concatenate(
+            [
+                np.repeat(list(Rule), 3),
+                rng.integers(count, size=4),
+                rng.integers(count - 7, count, 3),
+            ]
+        )
         simulator.step(actions)
     assert simulator.finished
 
 
 @settings(seeded, max_examples=25)
-@given(shapes.map(lambda shape: generate_domain(*shape)), st.sampled_from(list(Rule)), st.integers(0, 99))
+@given(
+    shapes.map(lambda shape: generate_domain(*shape)),
+    st.sampled_from(list(Rule)),
+    st.integers(0, 99),
+)
 def live_dialogues_take_anything(domain, rule, seed):
     policy, rng = gnnq.load(rule.name.lower()), np.random.default_rng(seed)
     dialogue = policy.start(domain, masks=seed % 2, seed=seed)
@@ -53,14 +67,33 @@ def live_dialogues_take_anything(domain, rule, seed):
 
     def act(kinds):
         slots = [pick(domain.slots) for _ in range(pick([0, 1, 1, 2, 90]))]
-        items = [gnnq.Item(pick([s.name] * 9 + ["", "type"]), pick([*s.words, None, "dontcare", "none", "x"]), rng.random() < 0.1) for s in slots]
+        items = [
+            gnnq.Item(
+                pick([s.name] * 9 + ["", "type"]),
+                pick([*s.words, None, "dontcare", "none", "x"]),
+                rng.random() < 0.1,
+            )
+            for s in slots
+        ]
         return gnnq.Act(pick(kinds), tuple(items))
 
     for turn in range(80):
-        user = ["inform", "inform", "request", "confirm", "deny", "affirm", "negate", "reqalts", "select"]
+        user = [
+            "inform",
+            "inform",
+            "request",
+            "confirm",
+            "deny",
+            "affirm",
+            "negate",
+            "reqalts",
+            "select",
+        ]
         heard = act(["inform", "request", "confirm", "select", "null"]) if turn % 3 == 0 else None
         allowed = [pick(dialogue.actions)] if turn % 5 == 0 else None
-        dialogue.respond([(act(user), rng.random()) for _ in range(rng.integers(6))], heard, allowed)
+        dialogue.respond(
+            [(act(user), rng.random()) for _ in range(rng.integers(6))], heard, allowed
+        )
         assert all(sum(belief.values()) <= 1 + 1e-6 for belief in dialogue.belief.values())
         if turn % 20 == 0:
             dialogue = policy.start(domain, state=dialogue.to_json())

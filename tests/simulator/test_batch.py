@@ -52,6 +52,9 @@ def test_dialogues_end_within_bounds_in_generated_domains():
     """Numba reads this setting once, so the property test has a process of its own."""
     script = "from tests.simulator.bounds import check_all; check_all()"
     done = subprocess.run(
-        [sys.executable, "-c", script], env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True
+        [sys.executable, "-c", script],
+        env=os.environ | {"NUMBA_BOUNDSCHECK": "1"},
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr

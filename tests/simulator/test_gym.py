@@ -23,7 +23,9 @@ def test_the_vector_environment_scores_as_evaluate_does_and_restarts_on_the_next
     returns, is_first, ended = np.zeros(3000), np.ones(3000, bool), np.zeros(3000, bool)
     while is_first.any():
         was_over, masks = ended, info["action_mask"]
-        observations, rewards, ended, _, info = envs.step(best_allowed(rng.random(masks.shape), masks))
+        observations, rewards, ended, _, info = envs.step(
+            best_allowed(rng.random(masks.shape), masks)
+        )
         assert observations in envs.observation_space
         assert not rewards[was_over].any()
         assert (rewards[ended] == 20 * info["success"][ended] - 1).all()
@@ -38,5 +40,9 @@ def test_maskable_ppo_learns():
     from sb3_contrib.common.maskable.evaluation import evaluate_policy
 
     env = gymnasium.make(ID, env=1, features="plus-1")
-    model = MaskablePPO("MlpPolicy", env, n_steps=512, learning_rate=2e-3, n_epochs=4, seed=0).learn(4000)
-    assert evaluate_policy(model, model.get_env(), 100)[0] > gnnq.evaluate("random", env=1).reward + 5
+    model = MaskablePPO(
+        "MlpPolicy", env, n_steps=512, learning_rate=2e-3, n_epochs=4, seed=0
+    ).learn(4000)
+    assert (
+        evaluate_policy(model, model.get_env(), 100)[0] > gnnq.evaluate("random", env=1).reward + 5
+    )

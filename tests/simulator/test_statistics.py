@@ -125,9 +125,7 @@ def z_score(env, short, policy, field):
 def test_scores_agree_on_every_task_without_pooled_bias(benchmark_data, field):
     z = np.array([[z_score(*task, policy, field) for task in TASKS] for policy in POLICIES])
     pooled = [*(z.sum(1) / len(TASKS) ** 0.5), z.sum() / z.size**0.5]
-    print(
-        f"{field}: largest |z| {np.abs(z).max():.2f}, pooled z by policy and in all {np.round(pooled, 2)}"
-    )
+    print(f"{field}: largest |z| {np.abs(z).max():.2f}, pooled z {np.round(pooled, 2)}")
     assert np.abs(z).max() < 3.5
     assert np.abs(pooled).max() < 3
 

@@ -38,7 +38,9 @@ def test_the_budget_is_exact(fit, budget, rate):
     trainer = fit(module, data)
     arenas = data.experience.arenas
     assert sum(arena.simulator.queue[0].started for arena in arenas) == budget
-    assert sum(np.sum(a.memory.columns["discounts"][: len(a.memory)] == 0) for a in arenas) == budget
+    assert (
+        sum(np.sum(a.memory.columns["discounts"][: len(a.memory)] == 0) for a in arenas) == budget
+    )
     assert module.policy.record.dialogues == budget
     assert trainer.global_step == module.recipe.updates_after(budget)
 
@@ -58,7 +60,15 @@ def test_the_papers_loss_by_hand(fit):
     now, later = torch.rand(2, 2, 63)
     best = module.target(later)[0].argsort(descending=True)
     masks = torch.ones(2, 16, dtype=torch.bool).index_fill(1, best[:3], False)
-    batch = Transitions(now, masks, torch.tensor([4, 7]), torch.tensor([-0.05, 0.95]), torch.tensor([0.99, 0]), later, masks)
+    batch = Transitions(
+        now,
+        masks,
+        torch.tensor([4, 7]),
+        torch.tensor([-0.05, 0.95]),
+        torch.tensor([0.99, 0]),
+        later,
+        masks,
+    )
     q, y = module.network(now), -0.05 + 0.99 * module.target(later)[0, best[3]]
     expected = ((y - q[0, 4]) ** 2 + (0.95 - q[1, 7]) ** 2) / 2 + 4e-4 * module.network.edges.kl()
     torch.testing.assert_close(module.loss(batch), expected)
@@ -66,19 +76,30 @@ def test_the_papers_loss_by_hand(fit):
 
 
 def test_returns_are_cut_at_exploration_and_at_the_end():
-    episode = Episode(None, None, None, np.array([1.0, 2, 4, 8, 16]), np.array([0, 0, 0, 1, 0], bool))
+    episode = Episode(
+        None, None, None, np.array([1.0, 2, 4, 8, 16]), np.array([0, 0, 0, 1, 0], bool)
+    )
     recipe = gnnq.Recipe(n_step=3, discount=0.5, reward_scale=1)
-    assert n_step_returns(episode, recipe) == ([3, 4, 4, 16, 16], [0.125, 0.25, 0.5, 0, 0], [3, 3, 3, 4, 4])
+    assert n_step_returns(episode, recipe) == (
+        [3, 4, 4, 16, 16],
+        [0.125, 0.25, 0.5, 0, 0],
+        [3, 3, 3, 4, 4],
+    )
 
 
 def test_a_diverging_loss_stops_with_a_message(fit):
     threads = torch.get_num_threads()
     with pytest.raises(gnnq.GnnqError, match="diverged"):
-        fit(gnnq.DQN.from_recipe("gnn-m", learning_rate=1e12), gnnq.DialogueDataModule(dialogues=100))
+        fit(
+            gnnq.DQN.from_recipe("gnn-m", learning_rate=1e12),
+            gnnq.DialogueDataModule(dialogues=100),
+        )
     assert torch.get_num_threads() == threads
 
 
-def test_a_paper_variant_on_new_slots_keeps_its_shared_weights_and_says_so(fit, briefly_trained, caplog):
+def test_a_paper_variant_on_new_slots_keeps_its_shared_weights_and_says_so(
+    fit, briefly_trained, caplog
+):
     start = briefly_trained("gnn-a-c")
     module = gnnq.DQN.from_pretrained(start, learning_rate=0)
     fit(module, gnnq.DialogueDataModule("demo-laptops", dialogues=10))
@@ -102,4 +123,7 @@ def test_what_cannot_be_fine_tuned(fit, briefly_trained):
     with pytest.raises(gnnq.GnnqError, match="architecture"):
         gnnq.DQN.from_pretrained("gnn-plus.universal", width=8)
     with pytest.raises(gnnq.GnnqError, match="flat network cannot move"):
-        fit(gnnq.DQN.from_pretrained(briefly_trained("dqn")), gnnq.DialogueDataModule("demo-laptops"))
+        fit(
+            gnnq.DQN.from_pretrained(briefly_trained("dqn")),
+            gnnq.DialogueDataModule("demo-laptops"),
+        )

@@ -17,16 +17,23 @@ def small(recipe="gnn-a-c", **changes):
     return gnnq.DQN.from_recipe(recipe, **settings | changes)
 
 
-def test_a_plain_trainer_stops_at_the_budget_without_a_stream_of_warnings(tmp_path, monkeypatch, recwarn):
+def test_a_plain_trainer_stops_at_the_budget_without_a_stream_of_warnings(
+    tmp_path, monkeypatch, recwarn
+):
     monkeypatch.chdir(tmp_path)
-    module, data = small("gnn-plus"), gnnq.DialogueDataModule(dialogues=510, val_dialogues=50, test_dialogues=300)
+    module, data = (
+        small("gnn-plus"),
+        gnnq.DialogueDataModule(dialogues=510, val_dialogues=50, test_dialogues=300),
+    )
     trainer = lightning.Trainer()
     trainer.fit(module, datamodule=data)
     assert module.dialogues == 510
     assert trainer.validate(module, datamodule=data)[0]["val/success"] > 0.8
     tested = trainer.test(module, datamodule=data)[0]["test/reward"]
     assert tested == pytest.approx(gnnq.evaluate(module.policy, dialogues=300).reward)
-    assert {str(each.message)[:30] for each in recwarn if issubclass(each.category, UserWarning)} == set()
+    assert {
+        str(each.message)[:30] for each in recwarn if issubclass(each.category, UserWarning)
+    } == set()
 
 
 def test_checkpoints_early_stopping_clipping_and_tensorboard(fit, tmp_path):
@@ -34,11 +41,15 @@ def test_checkpoints_early_stopping_clipping_and_tensorboard(fit, tmp_path):
     stop = EarlyStopping("val/reward", mode="max", min_delta=100, patience=2)
     module, data = small(), gnnq.DialogueDataModule(dialogues=200, val_dialogues=50)
     options = {"enable_checkpointing": True, "limit_val_batches": 1, "gradient_clip_val": 1.0}
-    trainer = fit(module, data, callbacks=[best, stop], logger=TensorBoardLogger(tmp_path), **options)
+    trainer = fit(
+        module, data, callbacks=[best, stop], logger=TensorBoardLogger(tmp_path), **options
+    )
     assert trainer.global_step == 60
     assert list(tmp_path.rglob("events.*"))
     loaded = gnnq.DQN.load_from_checkpoint(best.best_model_path, weights_only=True)
-    assert trainer.validate(loaded, datamodule=data)[0]["val/reward"] == pytest.approx(best.best_model_score.item())
+    assert trainer.validate(loaded, datamodule=data)[0]["val/reward"] == pytest.approx(
+        best.best_model_score.item()
+    )
     assert 0 < loaded.policy.record.dialogues < 200
 
 
@@ -47,7 +58,10 @@ def test_resuming_from_any_checkpoint_ends_with_the_same_weights(fit, tmp_path, 
     def data():
         return gnnq.DialogueDataModule(dialogues=52, epochs=3, val_dialogues=5)
 
-    unbroken, saver = small(learning_rate_halflife=20), ModelCheckpoint(tmp_path, save_top_k=-1, **when)
+    unbroken, saver = (
+        small(learning_rate_halflife=20),
+        ModelCheckpoint(tmp_path, save_top_k=-1, **when),
+    )
     fit(unbroken, data(), callbacks=[saver], enable_checkpointing=True, limit_val_batches=1)
     checkpoints = list(tmp_path.iterdir())
     assert len(checkpoints) >= 3
@@ -76,7 +90,7 @@ DDP = """
 import gnnq, lightning, torch
 module = gnnq.DQN.from_recipe("gnn-a-c", early_updates=0)
 data = gnnq.DialogueDataModule(dialogues=61, epochs=2, val_dialogues=10)
-trainer = lightning.Trainer(accelerator="cpu", devices=2, strategy="ddp", max_epochs=-1, logger=False)
+trainer = lightning.Trainer(accelerator="cpu", devices=2, strategy="ddp", max_epochs=-1)
 trainer.fit(module, datamodule=data)
 torch.save([module.state_dict(), data.experience.outcomes], f"rank{trainer.global_rank}.pt")
 """
@@ -86,9 +100,13 @@ def test_two_processes_share_one_budget(tmp_path, monkeypatch):
     (tmp_path / "train.py").write_text(DDP)
     monkeypatch.setenv("MASTER_ADDR", "127.0.0.1")
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
-    done = subprocess.run([sys.executable, "train.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(
+        [sys.executable, "train.py"], cwd=tmp_path, capture_output=True, text=True, timeout=300
+    )
     assert done.returncode == 0, done.stderr
-    (weights, outcomes), (others, their_outcomes) = (torch.load(tmp_path / f"rank{i}.pt") for i in (0, 1))
+    (weights, outcomes), (others, their_outcomes) = (
+        torch.load(tmp_path / f"rank{i}.pt") for i in (0, 1)
+    )
     torch.testing.assert_close(weights, others, atol=0, rtol=0)
     assert (len(outcomes), len(their_outcomes)) == (31, 30)
     assert outcomes[:30] != their_outcomes

@@ -1,0 +1,125 @@
+"""Finding a domain's slots and values among typed words, even when they are misspelled."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz, process
+
+from gnnq.dialogue.notation import Item
+from gnnq.domain import Domain, Slot
+from gnnq.domain.numbers import amount, range_of
+
+LONGEST_PHRASE = 7
+SIMILAR = 80
+
+COMMON = frozenset(
+    """a about again all an and any are at be but by can could do does else find for from get give
+    good great has have hello how i i'd i'm in is it it's its just like looking me more much my near
+    need no not number of ok on one or other place please search should show some something tell
+    thank thanks that the their there they thing think this to want what what's where which with
+    without would yes you""".split()  # noqa: SIM905
+)
+_WORD = re.compile(r"[$£€]?\d+(?:[.,:]\d+)*(?: ?[ap]m\b)?(?!\w)|\w+(?:'\w+)?[+#]*")
+_BELOW = frozenset(["under", "below", "less", "cheaper", "before", "max", "most", "within", "up"])
+_USUAL_ALIASES = {
+    "addr|address": ["address", "where is it", "located"],
+    "phone|phone_number|telephone": ["phone", "phone number", "telephone", "number"],
+    "postcode|zip|zip_code": ["postcode", "zip", "zip code"],
+    "price|cost|pricerange|price_range": ["price", "how much", "cost", "costs"],
+    "name": ["called"],
+}
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Words `start` to `stop` may mean any of `values`, or else name any of `slots`."""
+
+    start: int
+    stop: int
+    similarity: float
+    values: tuple[Item, ...]
+    slots: tuple[str, ...]
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.casefold().replace("_", " ").replace("\u2019", "'"))
+
+
+class Lexicon:
+    """Each phrase of a domain, without its spaces, and what it can mean."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self.phrases: dict[str, list[Item]] = defaultdict(list)
+        for slot in sorted(domain.slots, key=lambda each: -each.role):  # "price" asks for the exact
+            self._learn(self._names_of(slot), Item(slot.name))
+            for value in slot.values:
+                own = [] if slot.yes_no else [value, value.lower().removeprefix("the ")]
+                synonyms = domain.synonyms.get(slot.name, {}).get(value, ())
+                self._learn([*own, *synonyms], Item(slot.name, value))
+        self.spellings = [p for p in self.phrases if len(p) > 3 and not p[0].isdigit()]
+
+    def _names_of(self, slot: Slot) -> list[str]:
+        names = [slot.name, slot.name.removesuffix("s"), *self.domain.aliases.get(slot.name, ())]
+        if slot.yes_no:
+            names.append(re.sub(r"^(has|is|with|allows?)_?(?=\w{4})", "", slot.name))
+        if slot.name.count("_") == 1:  # "size" for frame_size
+            names += [part for part in slot.name.split("_") if part not in (*COMMON, "range")]
+        usual = (words for each, words in _USUAL_ALIASES.items() if re.fullmatch(each, slot.name))
+        return [name for name in names if name not in COMMON] + next(usual, [])
+
+    def _learn(self, phrases: Iterable[str], meaning: Item) -> None:
+        for phrase in {"".join(words_of(each)) for each in phrases} - {""}:
+            self.phrases[phrase].append(meaning)
+
+    def mentions(self, words: list[str], asked: str | None) -> list[Mention]:
+        """What the words mention. Of two that overlap, the surer and longer stays."""
+
+        def merit(mention: Mention) -> float:
+            return mention.similarity**4 * len("".join(words[mention.start : mention.stop]))
+
+        ends = range(len(words) + 1)
+        spans = ((start, stop) for start in ends for stop in ends[start + 1 :][:LONGEST_PHRASE])
+        found = filter(None, (self._match(words, *span, asked) for span in spans))
+        chosen: list[Mention] = []
+        for each in sorted(found, key=merit, reverse=True):
+            if all(each.stop <= other.start or other.stop <= each.start for other in chosen):
+                chosen.append(each)
+        return sorted(chosen, key=lambda mention: mention.start)
+
+    def names(self, slot: str, words: list[str]) -> bool:
+        """Whether one of the words names the slot, or for a range the column that it comes from."""
+        slots = [slot, self.domain.bins[slot].source] if slot in self.domain.bins else [slot]
+        return any(Item(s) in self.phrases.get(word, ()) for word in words for s in slots)
+
+    def _match(self, words: list[str], start: int, stop: int, asked: str | None) -> Mention | None:
+        span, phrase = words[start:stop], "".join(words[start:stop])
+        meanings, similarity = self.phrases.get(phrase, []), 1.0
+        if set(span) <= COMMON:  # "good" is a value only where its slot is the topic
+            meanings = [m for m in meanings if not m.value or self._is_topic(m.slot, words, asked)]
+        if len(span) == 1:
+            meanings = meanings + self._ranges(words, start, asked)
+        if not meanings and len(phrase) > 3 and len(span) < 5 and not {span[0], span[-1]} & COMMON:
+            near = process.extract(phrase, self.spellings, scorer=fuzz.ratio, score_cutoff=SIMILAR)
+            rivals = [each for each, score, _ in near if score > near[0][1] - 3]
+            meanings = [meaning for each in rivals for meaning in self.phrases[each]]
+            similarity = near[0][1] / 100 if near else 0
+        values = tuple(meaning for meaning in meanings if meaning.value is not None)
+        slots = () if values else tuple(meaning.slot for meaning in meanings)
+        return Mention(start, stop, similarity, values, slots) if meanings else None
+
+    def _is_topic(self, slot: str, words: list[str], asked: str | None) -> bool:
+        return slot == asked or self.names(slot, words)
+
+    def _ranges(self, words: list[str], at: int, asked: str | None) -> list[Item]:
+        """The ranges that a number may stand for: of a slot that is the topic, or of its size."""
+        is_limit, number = bool(_BELOW & set(words[max(0, at - 2) : at])), amount(words[at])
+        ranges = []
+        for slot, bins in self.domain.bins.items():
+            is_alike = not number or bins.edges[0] / 4 <= number[0] <= bins.edges[-1] * 4
+            value = range_of(words[at], bins, is_limit)
+            if value and (is_alike or self._is_topic(slot, words, asked)):
+                ranges.append(Item(slot, value))
+        return ranges
