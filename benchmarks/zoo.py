@@ -20,13 +20,12 @@ LONG_RUN = {
     "warmup_dialogues": 200,
     "parallel_dialogues": 128,
     "replay_size": 200_000,
-    "learning_rate": 0.002,
-    "weight_decay": 0.01,
-    "target_rate": 0.02,
+    "learning_rate": 0.003,
+    "weight_decay": 0.0,
+    "target_rate": 0.04,
     "averaging": 0.1,
     "epsilon": 0.2,
-    "final_epsilon": 0.05,
-    "discount": 1.0,
+    "final_epsilon": 0.03,
 }
 # Half of the universal policy's dialogues are in the benchmark's domains, most in the larger two.
 WEIGHTS = {"CamRestaurants": 4, "SFRestaurants": 8, "Laptops11": 8}
@@ -34,7 +33,7 @@ GENERATED = [f"generated-{number}" for number in range(20)]
 
 
 def train(recipe, domains, dialogues, seed=0, **changes):
-    schedules = {"learning_rate_halflife": dialogues // 6, "epsilon_dialogues": dialogues // 3}
+    schedules = {"learning_rate_halflife": dialogues // 12, "epsilon_dialogues": dialogues // 3}
     module = gnnq.DQN.from_recipe(recipe, **LONG_RUN | schedules | changes)
     data = gnnq.DialogueDataModule(domains, ENVS, dialogues, seed, epochs=1)
     with quiet_lightning():
@@ -56,7 +55,7 @@ def train_universal(domains, dialogues, seed=0):
 def build(name):
     recipe, tag = name.split(".")
     if tag == "universal":
-        return train_universal(DOMAINS, 1_500_000)
+        return train_universal(DOMAINS, 2_500_000)
     return train(recipe, tag, 500_000 if recipe == "gnn-plus" else 100_000)
 
 

@@ -16,7 +16,9 @@ NAMES = gnnq.list_pretrained()
 
 def test_the_zoo_is_complete_and_small():
     recipes = ["gnn-m", "gnn-a", "gnn-m-c", "gnn-a-c", "gnn-plus"]
-    assert set(NAMES) == {f"{r}.{d}" for r in recipes for d in DOMAINS.values()} | {"gnn-plus.universal"}
+    assert set(NAMES) == {f"{r}.{d}" for r in recipes for d in DOMAINS.values()} | {
+        "gnn-plus.universal"
+    }
     assert len(gnnq.list_pretrained("*.laptops11")) == 5
     for name in NAMES:
         assert sum(path.stat().st_size for path in (shipped("zoo") / name).iterdir()) < 1_000_000
@@ -24,14 +26,22 @@ def test_the_zoo_is_complete_and_small():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_cards_score_holds_on_other_dialogues(benchmark_data, name):
-    policy, card = gnnq.load(name), (shipped("zoo") / name / "README.md").read_text(encoding="utf-8")
+    policy, card = (
+        gnnq.load(name),
+        (shipped("zoo") / name / "README.md").read_text(encoding="utf-8"),
+    )
     scores = policy.record.scores
     results = [gnnq.evaluate(policy, s["domain"], s["env"], 1500, seed=1) for s in scores]
     for score, result in zip(scores, results, strict=True):
         assert f"{score['reward']:.2f} ± {score['reward_se']:.2f}" in card
-        assert (score["simulator_version"], score["domain_fingerprint"]) == (SIMULATOR_VERSION, result.domain_fingerprint)
+        assert (score["simulator_version"], score["domain_fingerprint"]) == (
+            SIMULATOR_VERSION,
+            result.domain_fingerprint,
+        )
     for measure in ("success", "strict_success", "reward"):
-        error = sum(s[f"{measure}_se"] ** 2 * (1 + s["dialogues"] / 1500) for s in scores) ** 0.5 / len(scores)
+        error = sum(
+            s[f"{measure}_se"] ** 2 * (1 + s["dialogues"] / 1500) for s in scores
+        ) ** 0.5 / len(scores)
         measured = fmean(getattr(result, measure) for result in results)
         assert measured == pytest.approx(fmean(s[measure] for s in scores), abs=4 * error)
 
@@ -39,7 +49,9 @@ def test_the_cards_score_holds_on_other_dialogues(benchmark_data, name):
 @pytest.mark.parametrize("name", [name for name in NAMES if not name.startswith("gnn-plus")])
 def test_each_paper_variant_beats_its_published_mean(name):
     (recipe, domain), scores = name.split("."), gnnq.load(name).record.scores
-    success, reward = map(fmean, zip(*(published()[recipe, domain, env] for env in range(1, 7)), strict=True))
+    success, reward = map(
+        fmean, zip(*(published()[recipe, domain, env] for env in range(1, 7)), strict=True)
+    )
     assert fmean(each["success"] for each in scores) > success
     assert fmean(each["reward"] for each in scores) > reward
 
@@ -57,5 +69,8 @@ def test_graphs_and_dense_inputs_give_the_same_values(benchmark_data, name):
 @pytest.mark.parametrize("env", [1, 3, 6])
 def test_the_universal_policy_beats_the_rules_on_unseen_hotels(benchmark_data, env):
     assert "CamHotels" not in gnnq.load("gnn-plus.universal").record.domains
-    ours, *rules = (gnnq.evaluate(p, "CamHotels", env).reward for p in ("gnn-plus.universal", "handcrafted", "heuristic"))
+    ours, *rules = (
+        gnnq.evaluate(p, "CamHotels", env).reward
+        for p in ("gnn-plus.universal", "handcrafted", "heuristic")
+    )
     assert ours > max(rules)

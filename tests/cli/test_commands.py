@@ -20,13 +20,19 @@ def test_help(cli, command):
 
 
 def test_evaluate_prints_one_json_object(cli):
-    code, output, _ = cli("evaluate handcrafted --env 2 --dialogues 300 --seed 4 --error-rate 0.1 --json")
+    code, output, _ = cli(
+        "evaluate handcrafted --env 2 --dialogues 300 --seed 4 --error-rate 0.1 --json"
+    )
     assert code == 0
-    assert json.loads(output) == vars(gnnq.evaluate("handcrafted", env=2, dialogues=300, seed=4, error_rate=0.1))
+    assert json.loads(output) == vars(
+        gnnq.evaluate("handcrafted", env=2, dialogues=300, seed=4, error_rate=0.1)
+    )
 
 
 def test_train_then_fine_tune(cli):
-    code, output, _ = cli(f"train --config gnn-m-c {QUICK} --width 8 --learning_rate 1e-2 --out first")
+    code, output, _ = cli(
+        f"train --config gnn-m-c {QUICK} --width 8 --learning_rate 1e-2 --out first"
+    )
     assert code == 0
     assert "handcrafted" in output
     assert "user:" in output
@@ -100,5 +106,11 @@ def test_chat(cli, monkeypatch):
     monkeypatch.setattr("builtins.input", lambda _: next(lines))
     code, output, _ = cli("chat")
     assert code == 0
-    for expected in ("food: thai 1.00", "request_area", "Malformed act", 'search by area="mars"', "Goodbye!"):
+    for expected in (
+        "food: thai 1.00",
+        "request_area",
+        "Malformed act",
+        'search by area="mars"',
+        "Goodbye!",
+    ):
         assert expected in output

@@ -14,7 +14,9 @@ OFTEN = "import gnnq.training.callbacks as c, gnnq.cli; c.SAVE_EVERY = 0.0; gnnq
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_run_resumes_to_the_same_weights(cli, stop):
-    with subprocess.Popen([sys.executable, "-c", OFTEN, *RUN.split(), "broken"], stderr=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(
+        [sys.executable, "-c", OFTEN, *RUN.split(), "broken"], stderr=subprocess.PIPE, text=True
+    ) as child:
         while not Path("broken/policy/policy.json").exists() and child.poll() is None:
             time.sleep(0.01)
         child.send_signal(stop)

@@ -14,7 +14,12 @@ def test_a_sweep_reuses_only_what_is_unchanged(cli):
     Path("my_layer.py").write_text(LAYER)
     Path("mine.yaml").write_text("layer: my_layer.Mine\nwidth: 4")
     assert "2 runs" in cli(f"{SWEEP} --recipes mine.yaml")[2]
-    assert [(row["seed"], row["dialogues"]) for row in scores()] == [("0", "20"), ("0", "40"), ("1", "20"), ("1", "40")]
+    assert [(row["seed"], row["dialogues"]) for row in scores()] == [
+        ("0", "20"),
+        ("0", "40"),
+        ("1", "20"),
+        ("1", "40"),
+    ]
     assert "0 runs" in cli(f"{SWEEP} --recipes mine.yaml")[2]
     Path("my_layer.py").write_text(LAYER + "# edited\n")
     assert "2 runs" in cli(f"{SWEEP} --recipes mine.yaml")[2]

@@ -38,13 +38,21 @@ def run(line, home, **variables):
     clean = {name: value for name, value in os.environ.items() if not name.startswith("WANDB")}
     folders = {f"WANDB_{kind}_DIR": str(home / kind) for kind in ("DATA", "CACHE", "CONFIG")}
     # Should anything be sent all the same, it goes to a closed port on loopback.
-    safe = {"WANDB_BASE_URL": "http://127.0.0.1:9", "WANDB_ERROR_REPORTING": "false", "NETRC": str(home / "netrc")}
+    safe = {
+        "WANDB_BASE_URL": "http://127.0.0.1:9",
+        "WANDB_ERROR_REPORTING": "false",
+        "NETRC": str(home / "netrc"),
+    }
     command, env = [sys.executable, "-m", "gnnq", *line.split()], clean | folders | safe | variables
     return subprocess.run(command, cwd=home, env=env, capture_output=True, text=True, timeout=200)
 
 
 def test_a_run_logs_recipe_curves_samples_edges_and_policy_and_resumes_as_itself(tmp_path):
-    done = run("train --config gnn-a-c --dialogues 60 --early-updates 0 --wandb --out run", tmp_path, WANDB_MODE="offline")
+    done = run(
+        "train --config gnn-a-c --dialogues 60 --early-updates 0 --wandb --out run",
+        tmp_path,
+        WANDB_MODE="offline",
+    )
     assert done.returncode == 0, done.stderr
     (first,) = tmp_path.glob("run/wandb/offline-*/*.wandb")
     records = read_run(first)
@@ -55,7 +63,9 @@ def test_a_run_logs_recipe_curves_samples_edges_and_policy_and_resumes_as_itself
     history = [as_dict(each.item) for each in records("history")]
     curve = [row["dialogues"] for row in history if "val/reward" in row]
     assert (len(curve), curve[-1]) == (10, 60)
-    (table,), (image,) = (list(first.parent.glob(f"files/media/{kind}/*")) for kind in ("table", "images"))
+    (table,), (image,) = (
+        list(first.parent.glob(f"files/media/{kind}/*")) for kind in ("table", "images")
+    )
     assert "user:" in json.loads(table.read_text())["data"][0][1]
     assert image.read_bytes().startswith(b"\x89PNG")
 
@@ -78,8 +88,13 @@ def test_without_a_login_there_is_a_message_and_no_prompt(tmp_path):
 
 
 def test_the_sweep_files_command_runs(cli):
-    sweep = yaml.safe_load((gnnq.catalog.shipped("configs") / "tuning/wandb-sweep.yaml").read_text())
-    flags = [f"--{name}={space.get('max') or space['values'][0]}" for name, space in sweep["parameters"].items()]
+    sweep = yaml.safe_load(
+        (gnnq.catalog.shipped("configs") / "tuning/wandb-sweep.yaml").read_text()
+    )
+    flags = [
+        f"--{name}={space.get('max') or space['values'][0]}"
+        for name, space in sweep["parameters"].items()
+    ]
     words = [word for word in sweep["command"][1:] if word not in ("--wandb", "${args}")]
     assert cli(" ".join([*map(str, words), *flags, "--dialogues 12 --early_updates 0"]))[0] == 0
     assert sweep["metric"]["name"] in next(Path("runs/1").rglob("metrics.csv")).read_text()

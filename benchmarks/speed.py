@@ -1,0 +1,220 @@
+"""Time every feature through every interface: `python benchmarks/speed.py [SECTION ...]`.
+
+Times are CPU seconds on one core, scaled to a machine on which the yardstick loop takes 0.59 s,
+as it did where PyDial was timed.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import numpy as np
+
+import gnnq
+
+PYDIAL = {"CamRestaurants": 17.8, "SFRestaurants": 7.5, "Laptops11": 8.1}  # dialogues a second
+PYDIAL_TRAINING = 91.5 / 1000  # seconds a dialogue
+RECIPES = ["gnn-m", "gnn-a", "gnn-m-c", "gnn-a-c", "gnn-plus"]
+UNIVERSAL = "gnn-plus.universal"
+
+
+def cpu_seconds(function, *arguments, **options):
+    start = time.process_time()
+    function(*arguments, **options)
+    return time.process_time() - start
+
+
+def yardstick():
+    total = 0
+    for i in range(20_000_000):
+        total += i
+
+
+SCALE = 0.59 / np.median([cpu_seconds(yardstick) for _ in range(3)])
+
+
+def seconds(function, *arguments, **options):
+    return SCALE * cpu_seconds(function, *arguments, **options)
+
+
+def process(*arguments, **variables):
+    """A fresh Python's seconds, peak megabytes and output."""
+    command, env = [sys.executable, *map(str, arguments)], os.environ | variables
+    with tempfile.TemporaryFile("w+") as output:
+        child = subprocess.Popen(command, env=env, stdout=output, stderr=output)
+        _, status, usage = os.wait4(child.pid, 0)
+        output.seek(0)
+        text = output.read()
+    if status:
+        raise RuntimeError(text)
+    return SCALE * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024, text
+
+
+def line(what, figure):
+    print(f"{what:<62}{figure}", flush=True)
+
+
+def start():
+    """First, while this process is small: a child's peak memory counts its parent's."""
+    use = "import gnnq; gnnq.evaluate('handcrafted', 'CamRestaurants', dialogues=1)"
+    every = f"{use}; gnnq.load('heuristic').start('CamRestaurants').respond('hello()')"
+    with tempfile.TemporaryDirectory() as cache:
+        line(
+            "first run, compiling everything",
+            f"{process('-c', every, NUMBA_CACHE_DIR=cache)[0]:.1f} s",
+        )
+        line(
+            "later runs, imports included",
+            f"{process('-c', every, NUMBA_CACHE_DIR=cache)[0]:.2f} s",
+        )
+    process("-c", every)
+    line("import torch and PyG", f"{process('-c', 'import torch, torch_geometric')[0]:.2f} s")
+    for command in ("--help", "zoo", f"evaluate {UNIVERSAL} --domain Laptops11 --dialogues 5000"):
+        line(f"gnnq {command}"[:60], f"{process('-m', 'gnnq', *command.split())[0]:.2f} s")
+    for count in (10_000, 1_000_000):
+        _, peak, _ = process("-m", "gnnq", "evaluate", "handcrafted", "--dialogues", count)
+        line(f"peak memory of gnnq evaluate, {count:,} dialogues", f"{peak:.0f} MB")
+
+
+def simulate():
+    for domain, theirs in PYDIAL.items():
+        for policy, count in (("handcrafted", 100_000), (UNIVERSAL, 10_000)):
+            loaded = gnnq.load(policy)
+            gnnq.evaluate(loaded, domain, dialogues=1)
+            rate = count / seconds(gnnq.evaluate, loaded, domain, 3, count, seed=1)
+            ratio = f", {rate / theirs:,.0f} times PyDial" * (policy == "handcrafted")
+            line(f"evaluate {policy}, {domain}", f"{rate:,.0f} dialogues/s{ratio}")
+
+
+def gymnasium():
+    def play(envs, turns):
+        masks, rng = envs.reset(seed=0)[1]["action_mask"], np.random.default_rng(0)
+        for _ in range(turns // envs.num_envs):
+            masks = envs.step((rng.random(masks.shape) * masks).argmax(1))[4]["action_mask"]
+
+    for features, size in (("flat-1", 256), ("paper-1", 256), ("plus-1", 256), ("flat-1", 8)):
+        envs = gnnq.DialogueVectorEnv(size, "Laptops11", 3, features)
+        play(envs, size)
+        line(
+            f"{size} environments, {features}, Laptops11",
+            f"{2000 * size / seconds(play, envs, 2000 * size):,.0f} turns/s",
+        )
+
+
+def layers():
+    import torch
+    from torch_geometric.data import Batch
+
+    from gnnq.graph import to_data
+
+    def update(network, make_input):
+        optimiser = torch.optim.AdamW(network.parameters(), fused=True)
+        for _ in range(60):
+            with torch.no_grad():
+                target = network(make_input()).amax(1)
+            optimiser.zero_grad()
+            (network(make_input())[:, 0] - target).square().mean().backward()
+            optimiser.step()
+
+    for recipe in RECIPES:
+        network = gnnq.load(f"{recipe}.Laptops11").network.train()
+        x = torch.rand(64, network.inputs[0] + 11 * network.inputs[1])
+        graphs = [to_data(row, torch.ones(40), network.inputs[0], 11) for row in x]
+        inputs = (lambda x=x: x, lambda graphs=graphs: Batch.from_data_list(graphs))
+        dense, dense, listed = (seconds(update, network, inputs[i]) / 0.06 for i in (0, 0, 1))
+        line(
+            f"update of {recipe}, batch 64, Laptops11",
+            f"dense {dense:.1f} ms, edge list {listed:.1f} ms",
+        )
+
+
+FIT = """
+import json, sys, time, gnnq, lightning
+recipe, domain, dialogues, folder = sys.argv[1:]
+module, data = gnnq.DQN.from_recipe(recipe), gnnq.DialogueDataModule(domain, 3, int(dialogues))
+gnnq.DialogueEnv().reset()
+start = time.process_time()
+lightning.Trainer(default_root_dir=folder, accelerator="cpu").fit(module, datamodule=data)
+print("\\n", json.dumps(time.process_time() - start))
+"""
+
+
+def fit(recipe, domain, dialogues):
+    """Under a plain `Trainer`, with its progress bar, logs, validation and checkpoints."""
+    with tempfile.TemporaryDirectory() as folder:
+        _, peak, output = process("-c", FIT, recipe, domain, dialogues, folder)
+    return SCALE * json.loads(output.split()[-1]), peak
+
+
+def train():
+    for recipe in ["dqn", *RECIPES]:
+        domain = "CamRestaurants" if recipe == "dqn" else "Laptops11"
+        spent, peak = fit(recipe, domain, 4000)
+        ratio = f", {4000 * PYDIAL_TRAINING / spent:.0f} times PyDial" * (recipe == "dqn")
+        line(
+            f"Trainer.fit {recipe}, 4,000 dialogues, {domain}",
+            f"{spent:.1f} s, {peak:.0f} MB{ratio}",
+        )
+
+
+def large():
+    import pandas as pd
+
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        for rows in (10_000, 100_000):
+            sizes = [5000, *rng.choice([2, 3, 5, 12, 40, 300], 49)]
+            columns = {
+                f"slot {i}": [f"v{v}x" for v in rng.integers(n, size=rows)]
+                for i, n in enumerate(sizes)
+            }
+            path = Path(folder) / f"{rows}.csv"
+            pd.DataFrame({"name": [f"thing {i}" for i in range(rows)]} | columns).to_csv(
+                path, index=False
+            )
+            line(
+                f"load a CSV of {rows:,} rows and 50 slots",
+                f"{seconds(gnnq.load_domain, path):.1f} s",
+            )
+        del columns
+        spent, peak = fit("gnn-plus", path, 4000)
+        line("Trainer.fit gnn-plus on it, 4,000 dialogues", f"{spent:.0f} s, {peak:.0f} MB")
+
+
+def live():
+    domain = gnnq.load_domain("Laptops11")
+    played = gnnq.sample_dialogues(UNIVERSAL, domain, 3, 200)
+    turns = sum(len(each.turns) for each in played)
+
+    def replay(policy):
+        for each in played:
+            dialogue = policy.start(domain)
+            for turn in each.turns:
+                dialogue.respond(turn.nbest)
+
+    with tempfile.TemporaryDirectory() as folder:
+        policies = {
+            name: gnnq.load(name) for name in ("handcrafted", UNIVERSAL, "gnn-a-c.Laptops11")
+        }
+        policies["its export"] = gnnq.load(gnnq.export("gnn-a-c.Laptops11", folder))
+    for name, policy in policies.items():
+        policy.start(domain).respond("hello()")
+        line(
+            f"one live turn, {name}, Laptops11", f"{1000 * seconds(replay, policy) / turns:.2f} ms"
+        )
+
+
+SECTIONS = {
+    each.__name__: each for each in (start, train, large, simulate, gymnasium, layers, live)
+}
+
+if __name__ == "__main__":
+    line("yardstick", f"{0.59 / SCALE:.2f} s")
+    for name in sys.argv[1:] or SECTIONS:
+        SECTIONS[name]()
