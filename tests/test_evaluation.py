@@ -41,8 +41,18 @@ def test_bye_is_masked_unless_asked():
     assert "system_bye" in {each.ending for each in free}
 
 
-def test_strict_success_fails_exactly_where_constraints_were_dropped():
-    played = gnnq.sample_dialogues("random", "demo-laptops", env=2, dialogues=600)
+class Exhausting(gnnq.Policy):
+    """Asks twice, then runs through the alternatives and answers about the last."""
+
+    name = "exhausting"
+
+    def decide(self, system, lanes):
+        cycle = [0, 3, 11, 11, 11, 11, 11, 11, 10, 10]
+        return np.take(cycle, system.states["turn"][lanes] - 1, mode="wrap"), None
+
+
+def test_strict_success_fails_only_where_constraints_were_dropped():
+    played = gnnq.sample_dialogues(Exhausting(), env=2, dialogues=500)
     lenient = [each for each in played if each.success and not each.strict_success]
     assert lenient
     assert all(any("name!=" in turn.system for turn in each.turns) for each in lenient)

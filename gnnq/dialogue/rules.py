@@ -81,7 +81,8 @@ def _heuristic(ontology: Record, table: Table, state: Record, mask: Array) -> in
 def _urgency(ontology: Record, state: Record, action: int) -> float:
     """Serve the user's wish; else check a shaky value; else offer, or ask what tells most."""
     if action == general_action(ontology, General.INFORM):
-        is_ready = not state.discriminable or concrete_count(state) >= 3
+        told = concrete_count(state) + state.accepted.count / 2  # a dontcare counts a third
+        is_ready = not state.discriminable or told >= 4
         return 6.0 if is_ready else 3.0 if is_sensible(ontology, state, action) else 1.5
     if action == general_action(ontology, General.INFORM_ALTERNATIVES):
         return 9.0 if state.mode == Method.BY_ALTERNATIVES else 0.0

@@ -69,8 +69,12 @@ def _build(name: str, frame: pd.DataFrame, schema: Schema, from_ontology: bool) 
             cells[slot], exact = column.cells(), slot
             slot = f"{slot}_band" if roles.has_own_ranges(heading) else f"{slot}_range"
             reasons[slot], reasons[exact] = reasons[exact], f"searched through {slot}"
-            bins[slot] = roles.bins[heading]
-            column, values[slot] = _ranges(roles.numbers(heading), bins[slot]), labels(bins[slot])
+            bins[slot], numbers = roles.bins[heading], roles.numbers(heading)
+            assert numbers is not None
+            if len(strays := column.codes[np.isnan(numbers.cells) & (column.codes > 0)]):
+                stray = column.words[strays[0]]
+                notes.append(f"In {exact}, {stray!r} is no number, so its row has no {slot}.")
+            column, values[slot] = _ranges(numbers, bins[slot]), labels(bins[slot])
         elif heading in roles.constraints or heading in listed:
             column = column.as_category()
             values[slot] = _values(slot, column, listed.get(heading, []), notes)
@@ -82,8 +86,7 @@ def _build(name: str, frame: pd.DataFrame, schema: Schema, from_ontology: bool) 
     return Reading(domain, roles.complete(kind), reasons, notes)
 
 
-def _ranges(numbers: Numbers | None, bins: Bins) -> Column:
-    assert numbers is not None
+def _ranges(numbers: Numbers, bins: Bins) -> Column:
     places = 1 + np.searchsorted(bins.edges, numbers.cells, "right")
     return Column(["", *labels(bins)], np.where(np.isnan(numbers.cells), 0, places))
 

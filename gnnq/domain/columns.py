@@ -18,6 +18,7 @@ from gnnq.errors import GnnqError
 
 BLANKS = frozenset(
     {"", "?", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "nan", "null", NOT_AVAILABLE}
+    | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
     | {"dontcare", "dont care", "don't care"}
 )
 YES, NO = frozenset({"yes", "y", "true", "1"}), frozenset({"no", "n", "false", "0"})
@@ -162,6 +163,17 @@ def _column(cells: pd.Series) -> Column:
     return Column.of([text_of(each) for each in uniques.tolist()], codes, has_lists)
 
 
+def _holds_units(columns: dict[str, Column], row: np.intp) -> bool:
+    """Whether the row has nothing but words, each above a column of numbers."""
+
+    def is_unit(column: Column) -> bool:
+        own = column.words[column.codes[row]]
+        others = (value for value in column.values if value != own)
+        return not own[0].isdigit() and all(re.fullmatch(r"[-+\d.,]+", each) for each in others)
+
+    return all(is_unit(column) for column in columns.values() if column.codes[row])
+
+
 def _entity_rows(columns: dict[str, Column], rows: int) -> tuple[NDArray[np.bool_], list[str]]:
     filled, like_header = np.zeros(rows, int), np.zeros(rows, int)
     for name, column in columns.items():
@@ -170,6 +182,9 @@ def _entity_rows(columns: dict[str, Column], rows: int) -> tuple[NDArray[np.bool
         headings = [i for i in initial if slot_name(column.words[i]) == name]
         like_header += np.isin(column.codes, headings)
     kept, notes = (filled > 0) & (like_header < np.maximum(filled, 2)), []
+    if kept.sum() > 3 and _holds_units(columns, kept.argmax()):
+        kept[kept.argmax()] = False
+        notes.append("Left out the row of units under the header.")
     for row in np.flatnonzero(kept)[:0:-1][:20]:
         first = next(c.words[c.codes[row]] for c in columns.values() if c.codes[row])
         is_footnote = filled[row] == 1 and len(columns) > 2

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -29,8 +30,9 @@ BENCHMARK = {
 
 
 def key(text: str) -> str:
-    """The form in which names and values are compared: case, spacing and underscores aside."""
-    return " ".join(text.replace("_", " ").casefold().split())
+    """The form in which names and values are compared: case, spacing and a full stop aside."""
+    folded = unicodedata.normalize("NFKC", text).replace("_", " ").casefold()
+    return " ".join(folded.split()).removesuffix(".")
 
 
 class Role(IntEnum):

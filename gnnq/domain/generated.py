@@ -21,7 +21,7 @@ def generate_domain(seed: int, rows: int | None = None, slots: int | None = None
     rows = rows or int(np.exp(rng.uniform(np.log(15), np.log(1500))))
     slots = slots or int(np.exp(rng.uniform(np.log(2.5), np.log(15))))
     names = _words(rng, slots + int(rng.integers(1, 9)), 3)
-    families = rng.integers(max(2, rows // 8), size=rows)
+    families = rng.integers(min(rows, max(2, rows // 8)), size=rows)
     columns = {"name": _words(rng, rows, 4)}
     informable = dict(columns)
     for slot in names[:slots]:

@@ -97,13 +97,16 @@ def read_numbers(name: str, column: Column, decimal: str | None, source: str) ->
     by_point = amounts(values, ".")
     by_comma = amounts(values, ",") if any("," in v or "." in v for v in values) else None
     if by_point and by_comma and not np.array_equal(by_point, by_comma, equal_nan=True):
-        if decimal is None:
+        strays = {".": np.isnan(by_point).sum(), ",": np.isnan(by_comma).sum()}
+        if strays["."] != strays[","]:
+            decimal = min(strays, key=strays.__getitem__)
+        elif decimal is None and values[0][0] not in "$£":
             doubtful = next(v for v in values if "," in v or "." in v)
             raise GnnqError(
                 f"{source}: in column {name!r}, {doubtful!r} may have a decimal mark or a digit "
                 "separator. Say which with 'gnnq domain check FILE --decimal , --write FILE.yaml' "
                 "(or --decimal .), or with decimal= in Python."
             )
-        by_point = by_point if decimal == "." else None
+        by_point = None if decimal == "," else by_point
     numbers = by_point or by_comma
     return Numbers(np.array([np.nan, *numbers])[column.codes], False) if numbers else None

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ _TIME = re.compile(
 )
 _AMOUNT = re.compile(
     r"(?P<before>[$£€¥₹]|[A-Z]{3})? ?(?P<digits>[-+]?[\d.,][\d.,' ]*?)"
-    r"(?: ?(?P<after>[^\d\s.,][^\d]{0,11}))?"
+    r"(?P<exponent>[eE][-+]?\d+)?(?: ?(?P<after>[^\d\s.,][^\d]{0,11}))?"
 )
 _STYLES = {
     ".": re.compile(r"[-+]?(?:0|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d*|(?=\.))(?:\.\d+)?"),
@@ -35,26 +36,25 @@ def minutes(text: str) -> float | None:
 
 def amount(text: str, decimal: str = ".") -> tuple[float, str] | None:
     """A number and its unit, as in "£1,299.50" or "1.4 kg". A code with leading zeros is none."""
-    match = _AMOUNT.fullmatch(text)
+    match = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text))
     if not match or not _STYLES[decimal].fullmatch(match["digits"]):
         return None
-    number = float(re.sub(rf"[^\d{decimal}-]", "", match["digits"]).replace(",", "."))
-    unit = (match["before"] or match["after"] or "").lower()
-    return (number, unit) if math.isfinite(number) else None
+    digits = re.sub(rf"[^\d{decimal}-]", "", match["digits"]).replace(",", ".")
+    number, unit = float(digits + (match["exponent"] or "")), match["before"] or match["after"]
+    return (number, (unit or "").lower()) if math.isfinite(number) else None
 
 
 def amounts(texts: Sequence[str], decimal: str) -> list[float] | None:
-    """The texts as numbers of one unit, or None. Stand-ins such as "NA" or "tbd" give NaN."""
-    numbers, units = [], set()
+    """The texts as numbers of one unit, or None. A few strays, such as "tbd", give NaN."""
+    numbers, units, strays = [], set(), 0 if len(texts) < 5 else max(1, len(texts) // 10)
     for text in texts:
-        parsed = amount(text, decimal)
-        if parsed is None and (any(map(str.isdigit, text)) or len(texts) < 5):
+        number, unit = amount(text, decimal) or (math.nan, "")
+        numbers.append(number)
+        units.add(unit)
+        strays -= math.isnan(number)
+        if strays < 0 or re.fullmatch(r"0\d+", text):
             return None
-        numbers.append(math.nan if parsed is None else parsed[0])
-        units.add(parsed and parsed[1])
-        if parsed is None and np.isnan(numbers).sum() > 2:
-            return None
-    return numbers if len(units - {None, ""}) <= 1 else None
+    return numbers if len(units - {""}) <= 1 else None
 
 
 def propose_edges(numbers: NDArray[np.float64], is_time: bool) -> tuple[float, ...]:

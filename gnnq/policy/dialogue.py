@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gnnq.dialogue.actions import GENERAL, General, action_names
+from gnnq.dialogue.actions import action_names
 from gnnq.dialogue.acts import ACT, HYPOTHESIS, Kind
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import layout
 from gnnq.dialogue.notation import Act, Item, decode, encode
 from gnnq.dialogue.rules import Rule
-from gnnq.dialogue.state import Method
 from gnnq.dialogue.system import System
 from gnnq.domain import Domain, Role
 from gnnq.domain.domain import key
@@ -120,7 +119,7 @@ class Dialogue:
         self._system.listen(0, coded)
         if mask is not None:
             self._system.masks[0] = mask
-        self._last = self._answer(ignored)
+        self._last = self._answer(ignored, mask is None or "bye" in self.allowed)
         return self._last
 
     @property
@@ -181,31 +180,27 @@ class Dialogue:
             act = Act(act.kind, tuple(items))
         (spoken,), state = np.zeros(1, ACT), self._state
         encode(act, self.domain, spoken)
-        if set(decode(spoken, self.domain).items) != set(self._last.items):
-            gave_alternative = (
-                spoken.kind == Kind.INFORM and spoken.items[0].value != state.last_offered
-            )
-            state.wants_alternatives = self._wanted_alternatives and not gave_alternative
+        if (spoken.kind == Kind.INFORM) != (state.spoken.kind == Kind.INFORM):
+            # Not our action, so the user's wish for an alternative is met only by another entity.
+            is_new = spoken.kind == Kind.INFORM and spoken.items[0].value != state.last_offered
+            state.wants_alternatives = self._wanted_alternatives and not is_new
         state.spoken = spoken
 
-    def _answer(self, ignored: tuple[str, ...]) -> Reply:
-        system, bye = self._system, len(self.actions) - GENERAL + General.BYE
+    def _answer(self, ignored: tuple[str, ...], may_leave: bool) -> Reply:
+        system, has_left = self._system, bool(self._state.kinds[Kind.BYE] > 0.5)
         self._observation = system.observe(self._layout, LANE)[0]
         self._wanted_alternatives = self._state.wants_alternatives
-        (action,), values = self.policy.decide(system, LANE)
-        has_left = self._state.mode == Method.FINISHED
-        if has_left and action != Rule.HANDCRAFTED and system.masks[0, bye]:
-            action = bye  # in training this last act has no effect, so a network never learns it
-        action = system.speak(0, action)
-        q_values = None
-        if values is not None:
-            q_values = dict(zip(self.actions, values[0].tolist(), strict=True))
-        reply = self._reply(self.actions[action] if action >= 0 else None, q_values)
-        self._recent = [*self._recent[1 - RECENT :], reply.act]
-        done = bool(has_left) or reply.kind == "bye"
-        return replace(
-            reply, ignored=ignored, done=done, stuck=not done and self._recent.count(reply.act) >= 3
+        (choice,), values = self.policy.decide(system, LANE)
+        # In training the answer to a goodbye has no effect, so no network has learned it.
+        action = system.speak(0, self.actions.index("bye") if has_left and may_leave else choice)
+        reply = self._reply(
+            None if choice == Rule.HANDCRAFTED else self.actions[action],
+            None if values is None else dict(zip(self.actions, values[0].tolist(), strict=True)),
         )
+        self._recent = [*self._recent[1 - RECENT :], reply.act]
+        done = has_left or reply.kind == "bye"
+        stuck = not done and self._recent.count(reply.act) >= 3
+        return replace(reply, ignored=ignored, done=done, stuck=stuck)
 
     def _reply(self, action: str | None, q_values: dict[str, float] | None) -> Reply:
         spoken, record = self._state.spoken, None

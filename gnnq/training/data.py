@@ -68,6 +68,7 @@ class DialogueDataModule(LightningDataModule):
         self.domains = [load_domain(each) for each in _listed(domain)]
         self.dialogues, self.seed, self.epochs = int(dialogues), int(seed), epochs
         self.val_dialogues, self.test_dialogues = val_dialogues, test_dialogues
+        self._progress: list[dict[str, Any]] = []
 
     def train_dataloader(self) -> Experience:
         assert self.trainer is not None
@@ -76,6 +77,9 @@ class DialogueDataModule(LightningDataModule):
             raise GnnqError("The budget must give each process at least one dialogue.")
         plan = self.domains, self.environments, self.dialogues, self.epochs, self.seed
         self.experience = Experience(learner, *plan)
+        if self._progress:
+            self.experience.resume(self._progress)
+            self._progress = []
         return self.experience
 
     def val_dataloader(self) -> "_OneBatch":
@@ -85,6 +89,10 @@ class DialogueDataModule(LightningDataModule):
         return _OneBatch(Exam(self, self.test_dialogues, Purpose.TEST))
 
     def state_dict(self) -> dict[str, Any]:
+        progress = self.experience.progress() if hasattr(self, "experience") else []
+        return self._task() | {"progress": progress}
+
+    def _task(self) -> dict[str, Any]:
         """What a run must share with the one that it resumes."""
         return {
             "domains": [domain.fingerprint for domain in self.domains],
@@ -96,7 +104,8 @@ class DialogueDataModule(LightningDataModule):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         if self.trainer and self.trainer.state.fn == "fit":
-            for name, value in self.state_dict().items():
+            self._progress = state_dict["progress"]
+            for name, value in self._task().items():
                 if state_dict[name] != value:
                     raise GnnqError(
                         f"Cannot resume: the checkpoint differs in its {name}. To start from its "

@@ -152,6 +152,14 @@ class Experience:
             self.learner.dialogues = self.played
 
     def state_dict(self) -> dict[str, Any]:
+        """Empty: Lightning restores this only in mid-epoch. The data module saves `progress`."""
+        return {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        pass
+
+    def progress(self) -> list[dict[str, Any]]:
+        """All that each process needs in order to go on exactly as it would have."""
         own = {
             "batches": self.batches,
             "outcomes": torch.tensor(self.outcomes, dtype=torch.float64),
@@ -161,10 +169,10 @@ class Experience:
         states: list[Any] = [own] * self.ranks
         if self.ranks > 1:
             torch.distributed.all_gather_object(states, own)
-        return {"ranks": states}
+        return states
 
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        own = state["ranks"][self.learner.trainer.global_rank]
+    def resume(self, progress: list[dict[str, Any]]) -> None:
+        own = progress[self.learner.trainer.global_rank]
         if own["batches"] > self.updates or len(own["outcomes"]) > self.share:
             raise GnnqError(
                 f"Cannot resume: the checkpoint is past a budget of {self.budget} dialogues."

@@ -95,7 +95,9 @@ class Learner(LightningModule):
         if self.record is None:
             raise GnnqError("There is no policy yet: the network is built when Trainer.fit starts.")
         record = dataclasses.replace(self.record, dialogues=self.record.dialogues + self.dialogues)
-        return NeuralPolicy(copy.deepcopy(self.average).float().cpu().requires_grad_(), record)
+        return NeuralPolicy(
+            copy.deepcopy(self.average).float().cpu().eval().requires_grad_(), record
+        )
 
     def forward(self, state: Any) -> Tensor:
         return self.average(state)
@@ -130,7 +132,9 @@ class Learner(LightningModule):
             self._transfer(record, data.seed)
         else:
             self.record = record
-        self.train()
+        super().train()  # all of it until training starts, or Lightning warns of the frozen copies
+        if self.trainer.fit_loop.max_epochs is None:
+            self.trainer.fit_loop.max_epochs = -1  # the budget ends the run
 
     def _record_for(self, domains: list[Domain]) -> PolicyRecord:
         recipe, first = self.recipe, domains[0]
@@ -193,12 +197,14 @@ class Learner(LightningModule):
         return data
 
     def configure_callbacks(self) -> list[Callback]:
+        wanted: list[Callback] = [SmallNetworkSettings()]
         for logger in self.trainer.loggers:
             if isinstance(logger, WandbLogger):
                 from gnnq.training.wandb import WandbExtras
 
-                return [WandbExtras(logger), SmallNetworkSettings()]
-        return [SmallNetworkSettings()]
+                wanted.append(WandbExtras(logger))
+        present = set(map(type, vars(self.trainer)["callbacks"]))
+        return [each for each in wanted if type(each) not in present]
 
     def configure_optimizers(self) -> Any:
         recipe = self.recipe
@@ -210,6 +216,7 @@ class Learner(LightningModule):
         )
 
     def on_train_start(self) -> None:
+        self.train()
         self._weights = list(self.network.parameters())
         self._averaged = list(self.average.parameters())
 

@@ -1,4 +1,4 @@
-"""Every policy in the zoo is tested, so a change to features or simulator cannot spoil one unseen."""
+"""Every policy in the zoo is tested, so no change to features or simulator spoils one unseen."""
 
 from statistics import fmean
 

@@ -8,7 +8,7 @@ import pytest
 
 import gnnq
 
-RUN = "train --config gnn-m-c --dialogues 400 --early-updates 0 --updates-per-dialogue 2 --width 8 --out"
+RUN = "train --config gnn-m-c --dialogues 400 --early-updates 900 --width 8 --out"
 OFTEN = "import gnnq.training.callbacks as c, gnnq.cli; c.SAVE_EVERY = 0.0; gnnq.cli.main()"
 
 

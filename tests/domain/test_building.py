@@ -100,7 +100,9 @@ def test_a_slot_with_one_value_is_a_detail_unless_asked_for():
     assert dialogue.respond("inform(city=york)").record["city"] == "York"
 
 
-@pytest.mark.parametrize("style", ["{:.0f}", "{:.2f}", "£{:,.0f}", "{:,.2f} EUR", "{:_.2f}"])
+@pytest.mark.parametrize(
+    "style", ["{:.0f}", "{:.2f}", "£{:,.0f}", "{:,.2f} EUR", "{:_.2f}", "{:.3e}"]
+)
 def test_prices_are_binned_however_they_are_written(style):
     prices = [style.format(p) for p in np.linspace(300, 2500, 12)]
     prices = [p.replace(".", ",").replace("_", ".") for p in prices] if "_" in style else prices
@@ -115,6 +117,13 @@ def test_prices_are_binned_however_they_are_written(style):
         "900 to 1500",
         prices[3],
     )
+
+
+def test_a_stray_word_among_numbers_is_pointed_out():
+    frame = pd.DataFrame({"name": NAMES, "price": ["about 40", *range(11)]})
+    reading = read_domain(frame)
+    assert reading.domain.record(0)["price_range"] == "not available"
+    assert "'about 40' is no number" in reading.notes[0]
 
 
 def test_mixed_units_and_codes_are_not_numbers():

@@ -62,6 +62,8 @@ def test_what_is_inferred():
         f"{CSV}Total,,21,,\n".encode(),
         f"{HEADER.upper()}\n\n{BODY}{HEADER}\n".encode(),
         CSV.replace("\n", ",,\n").encode(),
+        f"{HEADER}\n,,(of five),,\n{BODY}".encode(),
+        CSV.replace("Flan,south", "Flan,\uff53outh.").encode(),
         CSV.replace(",north,", ", north ,").replace(",4,", ",4.0,").encode(),
         CSV.replace("Eclair,north", "Eclair,NORTH")
         .replace("yes", "TRUE")

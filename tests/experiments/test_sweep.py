@@ -2,7 +2,10 @@ from pathlib import Path
 
 from gnnq.experiments.scores import read_scores
 
-SWEEP = "benchmark --domains demo-restaurants --envs 1 --seeds 0 1 --budgets 20 40 --test-dialogues 50 --workers 1"
+SWEEP = (
+    "benchmark --domains demo-restaurants --envs 1 --seeds 0 1 --budgets 20 40 "
+    "--test-dialogues 50 --workers 1"
+)
 LAYER = "from torch_geometric.nn import SAGEConv\nclass Mine(SAGEConv): pass\n"
 
 
