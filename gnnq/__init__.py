@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from gnnq.simulator.gym import DialogueEnv, DialogueVectorEnv
     from gnnq.training.data import DialogueDataModule
     from gnnq.training.dqn import DQN
+    from gnnq.training.learners import A2C, ENAC, GPSarsa, learner_for
 
 __version__ = "0.1.0"
 
@@ -44,6 +45,7 @@ _HOMES = {
     "simulator.gym": ["DialogueEnv", "DialogueVectorEnv"],
     "training.data": ["DialogueDataModule"],
     "training.dqn": ["DQN"],
+    "training.learners": ["A2C", "ENAC", "GPSarsa", "learner_for"],
 }
 __all__ = ["nn", *(name for names in _HOMES.values() for name in names)]
 

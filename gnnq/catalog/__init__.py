@@ -4,6 +4,6 @@ from pathlib import Path
 
 
 def shipped(folder: str) -> Path:
-    """`configs` or `zoo`: inside the package in a wheel, and beside it in a checkout."""
+    """`configs`, `zoo` or `benchmarks`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parents[1]
     return package / folder if (package / folder).is_dir() else package.parent / folder

@@ -77,7 +77,7 @@ class Recipe(Architecture):
         learning_rate: Adam's step size at the start.
         learning_rate_halflife: It falls as 1 / (1 + dialogues / this). 0 keeps it constant.
         weight_decay: AdamW's decay.
-        batch_size: The turns in an update.
+        batch_size: The turns in an update; for eNAC, the dialogues.
         updates_per_dialogue: The lasting rate of updates.
         early_updates: This many more updates are made early on, while data is scarce.
         early_dialogues: The time constant, in dialogues, of those early updates.
@@ -96,10 +96,15 @@ class Recipe(Architecture):
         epsilon_dialogues: The dialogues over which it falls, linearly.
         edge_temperature: The temperature of the Concrete distribution (equation 12).
         edge_kl: The weight of the edges' KL term (equation 13).
+        entropy: For A2C, the weight of the policy's entropy.
+        damping: For eNAC, the ridge of its regression, relative to the mean squared gradient.
+        gp_noise: For GP-Sarsa, the standard deviation of a return.
+        gp_threshold: For GP-Sarsa, how novel a state must be to enter the dictionary.
+        gp_exploration: For GP-Sarsa, the factor on the posterior's deviation when it samples Q.
     """
 
     name: str = "custom"
-    learner: Literal["dqn"] = "dqn"
+    learner: Literal["dqn", "a2c", "enac", "gp-sarsa"] = "dqn"
     learning_rate: float = within(1e-3, 0)
     learning_rate_halflife: int = within(0, 0)
     weight_decay: float = within(0.0, 0)
@@ -122,6 +127,11 @@ class Recipe(Architecture):
     epsilon_dialogues: int = within(4000, 1)
     edge_temperature: float = within(0.1, 0.001)
     edge_kl: float = within(4e-4, 0)
+    entropy: float = within(0.0, 0)
+    damping: float = within(1.0, 1e-6)
+    gp_noise: float = within(5.0, 1e-3)
+    gp_threshold: float = within(0.01, 1e-9)
+    gp_exploration: float = within(3.0, 0)
 
     @property
     def architecture(self) -> Architecture:

@@ -20,6 +20,8 @@ COMMANDS = {
     "domain": "Check what gnnq makes of a table.",
     "data": "Fetch the benchmark's domains.",
     "benchmark": "Train and score recipes over tasks and seeds.",
+    "report": "Make tables and curves from benchmark results.",
+    "explain": "Show a dialogue turn by turn, as a web page.",
 }
 
 

@@ -1,28 +1,10 @@
 """The model card of a zoo policy, made from its record."""
 
-import csv
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from gnnq.catalog.policies import PolicyRecord
-
-PUBLISHED = Path(__file__).with_name("chen-2018-table-2.csv")
-SHORT_NAMES = {"CamRestaurants": "CR", "SFRestaurants": "SFR", "Laptops11": "LAP"}
-
-
-def published(budget: int = 4000) -> dict[tuple[str, str, int], tuple[float, float]]:
-    """Table 2 of Chen et al. (2018): success and reward by model, domain and environment."""
-    names = {short: name for name, short in SHORT_NAMES.items()}
-    with PUBLISHED.open(newline="") as file:
-        return {
-            (r["model"], names[r["domain"]], int(r["env"])): (
-                float(r["success_percent"]) / 100,
-                float(r["reward"]),
-            )
-            for r in csv.DictReader(file)
-            if int(r["dialogues"]) == budget
-        }
+from gnnq.experiments.published import SHORT_NAMES, published
 
 
 def model_card(

@@ -19,7 +19,7 @@ from gnnq.policy.loading import import_layer
 from gnnq.policy.neural import LAYERS, NeuralPolicy
 from gnnq.simulator.environments import SIMULATOR_VERSION
 from gnnq.training.data import DialogueDataModule
-from gnnq.training.dqn import DQN
+from gnnq.training.learners import learner_for
 from gnnq.training.run import bare_trainer, quiet_lightning
 
 
@@ -49,7 +49,7 @@ class Job:
 
     def run(self) -> list[dict[str, Any]]:
         """A row for each budget, from the last policy that had learned from no more than that."""
-        module, started = DQN.from_recipe(self.recipe), time.process_time()
+        module, started = learner_for(self.recipe), time.process_time()
         policies: list[tuple[NeuralPolicy, float]] = []
 
         def keep_policy(*_: Any, is_over: bool = False) -> None:

@@ -69,10 +69,11 @@ class LearnedPolicy(Policy):
     def values(self, observations: Array) -> Array:
         """`[batch, actions]` from `[batch, width]`."""
 
-    def decide(self, system: System, lanes: Array) -> tuple[Array, Array]:
+    def decide(self, system: System, lanes: Array) -> tuple[Array, Array | None]:
         shape = Layout(self.features, *self.record.inputs, len(system.domain.constraints))
         values = self.values(system.observe(shape, lanes))
-        return best_allowed(values, system.masks[lanes]), values
+        are_q_values = self.record.learner not in ("a2c", "enac")  # theirs are logits
+        return best_allowed(values, system.masks[lanes]), values if are_q_values else None
 
     def check(self, domain: Domain) -> None:
         slots = self.record.slots

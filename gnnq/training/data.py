@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, cast
 
+import torch
 from lightning.pytorch import LightningDataModule
 
 from gnnq.domain import DomainLike, load_domain
@@ -87,6 +88,11 @@ class DialogueDataModule(LightningDataModule):
 
     def test_dataloader(self) -> "_OneBatch":
         return _OneBatch(Exam(self, self.test_dialogues, Purpose.TEST))
+
+    def transfer_batch_to_device(
+        self, batch: Any, device: torch.device, dataloader_idx: int
+    ) -> Any:
+        return batch if device.type == "cpu" else super().transfer_batch_to_device(batch, device, 0)
 
     def state_dict(self) -> dict[str, Any]:
         progress = self.experience.progress() if hasattr(self, "experience") else []

@@ -1,17 +1,22 @@
 """Deep Q-learning over summary actions."""
 
-from typing import Any, cast
+import dataclasses
+import os
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from gnnq.catalog.recipes import fine_tuning_recipe
 from gnnq.dialogue.compiled import Array
+from gnnq.errors import GnnqError
 from gnnq.nn import LearnedEdges
 from gnnq.policy.base import best_allowed
-from gnnq.policy.neural import run
+from gnnq.policy.loading import load
+from gnnq.policy.neural import LayerClass, NeuralPolicy, run
 from gnnq.training.learner import Learner, follow, frozen_copy
-from gnnq.training.replay import Transitions
+from gnnq.training.replay import Choice, Transitions
 
 MAX_GAP = 0.25  # advantage learning stops widening a gap here, in units of scaled reward
 
@@ -28,6 +33,24 @@ class DQN(Learner):
         lightning.Trainer().fit(module, datamodule=gnnq.DialogueDataModule(dialogues=1000))
         module.policy.save("my-policy")
     """
+
+    kind = "dqn"
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        policy: str | os.PathLike[str] | NeuralPolicy,
+        layer: LayerClass | None = None,
+        **changes: Any,
+    ) -> Self:
+        """Start from a policy, with the settings of `fine-tune.yaml` and any `changes`."""
+        start = load(policy, layer)
+        if not isinstance(start, NeuralPolicy) or start.record.learner != cls.kind:
+            raise GnnqError(f"{start.name} has no network for DQN. Try gnn-plus.universal.")
+        recipe = fine_tuning_recipe(start.record.recipe, start.record.architecture, changes)
+        learner = cls(recipe, layer=layer)
+        learner._adopt(dataclasses.replace(start.record, scores=()), 0, start.network.state_dict())
+        return learner
 
     def training_step(self, batch: Transitions, batch_idx: int) -> Tensor:
         return self.report(self.loss(batch))
@@ -48,14 +71,12 @@ class DQN(Learner):
             loss = loss + self.recipe.edge_kl * self._edges.kl()
         return loss
 
-    def explore(
-        self, observations: Array, masks: Array, rng: np.random.Generator
-    ) -> tuple[Array, Array]:
+    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> Choice:
         """Epsilon-greedy over the allowed actions."""
         greedy = best_allowed(run(self.network, observations), masks)
         wanders = rng.random(len(masks)) < self.recipe.epsilon_at(self.dialogues)
         actions = np.where(wanders, best_allowed(rng.random(masks.shape), masks), greedy)
-        return actions, actions != greedy
+        return Choice(actions, actions != greedy, np.ones(len(actions)))
 
     @property
     def _edges(self) -> LearnedEdges:

@@ -40,6 +40,7 @@ class Arena:
             np.zeros((lanes, turns), np.int64),
             np.zeros((lanes, turns), np.float32),
             np.zeros((lanes, turns), np.bool_),
+            np.zeros((lanes, turns), np.float32),
         )
 
     @property
@@ -51,11 +52,11 @@ class Arena:
         """Take a turn in every dialogue, and return the last `STEP` of those that it ended."""
         simulator, lanes = self.simulator, self.simulator.running
         observations, masks = simulator.observe(self.layout, lanes), simulator.masks[lanes]
-        chosen, explored = self.learner.explore(observations, masks, rng)
+        chosen, *manner = self.learner.explore(observations, masks, rng)
         actions = np.zeros(len(simulator.lanes), np.int64)
         actions[lanes] = chosen
         steps = simulator.step(actions)[lanes]
-        turn = (observations, masks, chosen, steps["reward"], explored)
+        turn = (observations, masks, chosen, steps["reward"], *manner)
         for column, values in zip(self.under_way, turn, strict=True):
             column[lanes, steps["turns"] - 1] = values
         ended = steps["ending"] > 0

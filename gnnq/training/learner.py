@@ -3,8 +3,7 @@
 import copy
 import dataclasses
 import logging
-import os
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
@@ -15,7 +14,7 @@ from lightning.pytorch.utilities import rank_zero_only
 from torch import Tensor
 
 from gnnq.catalog.policies import PolicyRecord
-from gnnq.catalog.recipes import RecipeLike, fine_tuning_recipe, load_recipe
+from gnnq.catalog.recipes import RecipeLike, load_recipe
 from gnnq.dialogue.actions import ACTION_SET
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import Layout, layout
@@ -25,17 +24,17 @@ from gnnq.evaluation import MEASURES, play
 from gnnq.files import validate
 from gnnq.nn.q_network import QNetwork
 from gnnq.policy.base import vocabulary
-from gnnq.policy.loading import import_layer, load
+from gnnq.policy.loading import import_layer
 from gnnq.policy.neural import LAYERS, LayerClass, NeuralPolicy, build_network
 from gnnq.simulator.environments import SIMULATOR_VERSION
 from gnnq.training.callbacks import SmallNetworkSettings
 from gnnq.training.checkpoints import AtomicCheckpointIO
 from gnnq.training.data import DialogueDataModule, Exam
-from gnnq.training.replay import Replay
+from gnnq.training.replay import Choice, Replay
 
 
 class Learner(LightningModule):
-    """A policy in training. Make one with `from_recipe` or `from_pretrained`.
+    """A policy in training. Make one with `from_recipe`.
 
     Attributes:
         recipe: Its settings.
@@ -44,6 +43,7 @@ class Learner(LightningModule):
         dialogues: The dialogues that it has played in this run.
     """
 
+    kind: ClassVar[str]  # as in a recipe's `learner`
     network: QNetwork
     average: QNetwork
 
@@ -55,6 +55,11 @@ class Learner(LightningModule):
     ) -> None:
         super().__init__()
         self.recipe, self.layer = load_recipe(recipe), layer
+        if self.recipe.learner != self.kind:
+            raise GnnqError(
+                f"{self.recipe.name} is a recipe for {self.recipe.learner}, not {self.kind}. "
+                "gnnq.learner_for(recipe) picks the right class."
+            )
         self.record: PolicyRecord | None = None
         self.dialogues = 0
         self.save_hyperparameters({"recipe": dataclasses.asdict(self.recipe)})
@@ -73,22 +78,6 @@ class Learner(LightningModule):
             recipe = dataclasses.replace(recipe, layer=f"{layer.__module__}.{layer.__qualname__}")
         return cls(recipe, layer=layer or import_layer(recipe.layer))
 
-    @classmethod
-    def from_pretrained(
-        cls,
-        policy: str | os.PathLike[str] | NeuralPolicy,
-        layer: LayerClass | None = None,
-        **changes: Any,
-    ) -> Self:
-        """Start from a policy, with the settings of `fine-tune.yaml` and any `changes`."""
-        start = load(policy, layer)
-        if not isinstance(start, NeuralPolicy):
-            raise GnnqError(f"{start.name} has no network to train. Start from gnn-plus.universal.")
-        recipe = fine_tuning_recipe(start.record.recipe, start.record.architecture, changes)
-        learner = cls(recipe, layer=layer)
-        learner._adopt(dataclasses.replace(start.record, scores=()), 0, start.network.state_dict())
-        return learner
-
     @property
     def policy(self) -> NeuralPolicy:
         """A copy of the policy as it stands, on the CPU."""
@@ -102,10 +91,8 @@ class Learner(LightningModule):
     def forward(self, state: Any) -> Tensor:
         return self.average(state)
 
-    def explore(
-        self, observations: Array, masks: Array, rng: np.random.Generator
-    ) -> tuple[Array, Array]:
-        """An allowed action for each training dialogue, and which of them are exploratory."""
+    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> Choice:
+        """An allowed action for each training dialogue."""
         raise NotImplementedError
 
     def make_memory(self, shape: Layout) -> Any:
@@ -133,8 +120,6 @@ class Learner(LightningModule):
         else:
             self.record = record
         super().train()  # all of it until training starts, or Lightning warns of the frozen copies
-        if self.trainer.fit_loop.max_epochs is None:
-            self.trainer.fit_loop.max_epochs = -1  # the budget ends the run
 
     def _record_for(self, domains: list[Domain]) -> PolicyRecord:
         recipe, first = self.recipe, domains[0]
@@ -260,11 +245,6 @@ class Learner(LightningModule):
         means = {f"{stage}/{name}": np.mean([each[name] for each in scores]) for name in MEASURES}
         self.log_dict(means, batch_size=1, sync_dist=True)
         self.log("dialogues", float(self.dialogues), batch_size=1, sync_dist=True)
-
-    def transfer_batch_to_device(
-        self, batch: Any, device: torch.device, dataloader_idx: int
-    ) -> Any:
-        return batch if device.type == "cpu" else super().transfer_batch_to_device(batch, device, 0)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         record = self.record and dataclasses.asdict(self.record)

@@ -11,6 +11,14 @@ from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import Layout
 
 
+class Choice(NamedTuple):
+    """What a learner does in each of the dialogues that it is playing."""
+
+    actions: Array
+    explored: Array  # the action is not its first choice
+    chances: Array  # how likely the action was, for learners that correct for it
+
+
 class Episode(NamedTuple):
     """One dialogue as the learner met it, a row for each turn."""
 
@@ -18,7 +26,8 @@ class Episode(NamedTuple):
     masks: Array
     actions: Array
     rewards: Array
-    explored: Array  # the action was not the learner's first choice
+    explored: Array
+    chances: Array
 
 
 class Transitions(NamedTuple):
@@ -29,6 +38,7 @@ class Transitions(NamedTuple):
     actions: Tensor
     returns: Tensor
     discounts: Tensor  # 0 where the dialogue has ended
+    chances: Tensor
     next_observations: Tensor
     next_masks: Tensor
 
@@ -45,6 +55,7 @@ class Replay:
             "actions": np.zeros(size, np.int64),
             "returns": np.zeros(size, np.float32),
             "discounts": np.zeros(size, np.float32),
+            "chances": np.zeros(size, np.float32),
             "next": np.zeros(size, np.int64),
         }
 
@@ -54,7 +65,13 @@ class Replay:
     def add(self, episode: Episode) -> None:
         returns, discounts, following = n_step_returns(episode, self.recipe)
         rows = (self.added + np.arange(len(returns))) % self.recipe.replay_size
-        values: tuple[Any, ...] = (*episode[:3], returns, discounts, rows[following])
+        values: tuple[Any, ...] = (
+            *episode[:3],
+            returns,
+            discounts,
+            episode.chances,
+            rows[following],
+        )
         for column, value in zip(self.columns.values(), values, strict=True):
             column[rows] = value
         self.added += len(rows)

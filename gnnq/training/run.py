@@ -19,6 +19,7 @@ from gnnq.simulator.environments import Environment
 from gnnq.training.callbacks import CHECKPOINT_FILE, DialogueProgress, Safekeeping
 from gnnq.training.data import DialogueDataModule
 from gnnq.training.dqn import DQN
+from gnnq.training.learners import learner_for
 from gnnq.training.plan import Plan
 
 
@@ -32,7 +33,7 @@ def train(
     """Train, or go on training, until the budget is spent. The policy is in `folder/policy`."""
     checkpoint = folder / CHECKPOINT_FILE
     if plan.start is None:
-        module = DQN.from_recipe(plan.recipe)
+        module = learner_for(plan.recipe)
     else:
         module = DQN.from_pretrained(
             plan.start, **plan.recipe | {"layer": import_layer(plan.recipe["layer"])}

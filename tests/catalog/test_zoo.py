@@ -7,7 +7,7 @@ import torch
 
 import gnnq
 from gnnq.catalog import shipped
-from gnnq.experiments.cards import published
+from gnnq.experiments.published import published
 from gnnq.simulator.environments import SIMULATOR_VERSION
 from tests.reference import DOMAINS
 

@@ -5,7 +5,18 @@ import torch
 import gnnq
 from gnnq.training.replay import Episode, Transitions, n_step_returns
 
-RECIPES = ["gnn-m", "gnn-a", "gnn-m-c", "gnn-a-c", "gnn-plus", "dqn", "dqn-tuned"]
+RECIPES = [
+    "gnn-m",
+    "gnn-a",
+    "gnn-m-c",
+    "gnn-a-c",
+    "gnn-plus",
+    "dqn",
+    "dqn-tuned",
+    "a2c",
+    "enac",
+    "gp-sarsa",
+]
 
 
 def weights(module):
@@ -14,7 +25,8 @@ def weights(module):
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_every_recipe_learns(fit, recipe):
-    module = gnnq.DQN.from_recipe(recipe, early_updates=0, updates_per_dialogue=1, target_rate=0.05)
+    rate = 0.5 if recipe == "enac" else 1
+    module = gnnq.learner_for(recipe, early_updates=0, updates_per_dialogue=rate, target_rate=0.05)
     fit(module, gnnq.DialogueDataModule(env=1, dialogues=400))
     assert gnnq.evaluate(module.policy, env=1, dialogues=500).reward > 8  # random is below 0
 
@@ -24,7 +36,7 @@ def test_a_seed_fixes_the_run_whatever_the_global_seed(fit, recipe):
     runs = []
     for seed, global_seed in ((1, 1), (1, 2), (2, 1)):
         torch.manual_seed(global_seed)
-        runs.append(gnnq.DQN.from_recipe(recipe, early_updates=0))
+        runs.append(gnnq.learner_for(recipe, early_updates=0))
         fit(runs[-1], gnnq.DialogueDataModule(dialogues=25, seed=seed))
     assert torch.equal(weights(runs[0]), weights(runs[1]))
     assert not torch.equal(weights(runs[0]), weights(runs[2]))
@@ -66,6 +78,7 @@ def test_the_papers_loss_by_hand(fit):
         torch.tensor([4, 7]),
         torch.tensor([-0.05, 0.95]),
         torch.tensor([0.99, 0]),
+        None,
         later,
         masks,
     )
@@ -77,7 +90,7 @@ def test_the_papers_loss_by_hand(fit):
 
 def test_returns_are_cut_at_exploration_and_at_the_end():
     episode = Episode(
-        None, None, None, np.array([1.0, 2, 4, 8, 16]), np.array([0, 0, 0, 1, 0], bool)
+        None, None, None, np.array([1.0, 2, 4, 8, 16]), np.array([0, 0, 0, 1, 0], bool), None
     )
     recipe = gnnq.Recipe(n_step=3, discount=0.5, reward_scale=1)
     assert n_step_returns(episode, recipe) == (

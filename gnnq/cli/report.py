@@ -1,0 +1,42 @@
+import io
+from pathlib import Path
+
+from jsonargparse import ArgumentParser, Namespace
+
+from gnnq.cli import printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "results", nargs="*", help="files from gnnq benchmark, shown beside gnnq's own"
+    )
+    parser.add_argument("--alone", action="store_true", help="leave gnnq's own results out")
+    parser.add_argument(
+        "--baseline", default="dqn-tuned", help="the recipe that others are compared with"
+    )
+    parser.add_argument("--out", help="a folder for report.md, report.tex and curves.png")
+    parser.add_argument("--overwrite", action="store_true", help="replace an earlier report")
+
+
+def run(args: Namespace) -> None:
+    from gnnq.experiments.report import learning_curves, tables
+    from gnnq.experiments.summary import OUR_RESULTS, load_results
+    from gnnq.files import refuse_to_overwrite, write_files
+
+    ours = [] if args.alone else [OUR_RESULTS / "scores.csv"]
+    results = load_results([*ours, *map(Path, args.results or ())])
+    made = tables(results, args.baseline)
+    markdown = "\n".join(table.markdown() for table in made)
+    if args.out:
+        folder, picture = Path(args.out), io.BytesIO()
+        if not args.overwrite:
+            refuse_to_overwrite(folder, "add --overwrite")
+        learning_curves(results).savefig(picture, format="png", dpi=100)
+        latex = "\n".join(table.latex() for table in made)
+        files = {
+            "report.md": markdown.encode(),
+            "report.tex": latex.encode(),
+            "curves.png": picture.getvalue(),
+        }
+        write_files({folder / name: content for name, content in files.items()})
+    print(printable(markdown))

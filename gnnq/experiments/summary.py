@@ -1,0 +1,76 @@
+"""Means and confidence intervals over seeds, from the rows of results files."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+from scipy import stats
+
+from gnnq.catalog import shipped
+from gnnq.errors import GnnqError
+from gnnq.experiments.scores import MEASURES, RUN, read_scores
+
+OUR_RESULTS = shipped("benchmarks") / "results"
+TASK = ["domain", "env"]
+
+
+class Estimate(NamedTuple):
+    """A mean over tasks and seeds, and the half-width of its 95% interval (NaN with one seed)."""
+
+    mean: float
+    margin: float
+    seeds: int
+
+    def text(self, percent: bool = False, signed: bool = False) -> str:
+        scale, digits = (100, 1) if percent else (1, 2)
+        mean = f"{scale * self.mean:{'+' * signed}.{digits}f}"
+        return mean if math.isnan(self.margin) else f"{mean} ± {scale * self.margin:.{digits}f}"
+
+
+def load_results(paths: Sequence[Path]) -> pd.DataFrame:
+    """All rows. A later file's results for a recipe replace an earlier file's."""
+    rows: list[dict[str, str]] = []
+    for path in paths:
+        if not path.is_file():
+            raise GnnqError(f"There is no results file {path}.")
+        new = read_scores(path)
+        recipes = {row["recipe"] for row in new}
+        rows = [row for row in rows if row["recipe"] not in recipes] + new
+    if not rows:
+        raise GnnqError("There are no results to report.")
+    try:
+        frame = pd.DataFrame(rows).astype(
+            dict.fromkeys(RUN[2:], int) | dict.fromkeys(MEASURES, float)
+        )
+    except ValueError as error:
+        raise GnnqError(f"A results file has a cell that is no number: {error}.") from error
+    for group, column in (("recipe", "recipe_hash"), ("domain", "domain_fingerprint")):
+        for name, count in frame.groupby(group)[column].nunique().items():
+            if count > 1:
+                raise GnnqError(
+                    f"The results mix {count} versions of {name}. Run gnnq benchmark again."
+                )
+    return frame
+
+
+def by_seed(results: pd.DataFrame, recipe: str, budget: int, measure: str) -> pd.DataFrame:
+    """A row for each task and a column for each seed."""
+    own = results[(results["recipe"] == recipe) & (results["dialogues"] == budget)]
+    return own.pivot(index=TASK, columns="seed", values=measure)
+
+
+def estimate(table: pd.DataFrame) -> Estimate | None:
+    """From the seeds that have every task in `table`, if any have."""
+    means = table.dropna(axis=1).mean().dropna()
+    if means.empty:
+        return None
+    margin = stats.t.ppf(0.975, len(means) - 1) * means.sem() if len(means) > 1 else math.nan
+    return Estimate(float(means.mean()), float(margin), len(means))
+
+
+def difference(table: pd.DataFrame, baseline: pd.DataFrame) -> tuple[Estimate | None, int]:
+    """Paired by seed, over the tasks that both have; and how many tasks those are."""
+    gaps = (table - baseline).dropna(how="all")
+    return estimate(gaps), len(gaps)

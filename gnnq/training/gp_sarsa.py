@@ -1,0 +1,97 @@
+"""Gaussian-process Sarsa."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.features import Layout
+from gnnq.errors import GnnqError
+from gnnq.policy.base import best_allowed
+from gnnq.training.episodes import Episodes
+from gnnq.training.learner import Learner
+from gnnq.training.replay import Choice, Episode
+
+
+class GPSarsa(Learner):
+    """GP-Sarsa, with a linear kernel on sorted beliefs times a delta kernel on actions.
+
+    Its temporal-difference model, whose noise is correlated along a dialogue, has the posterior of
+    a regression on discounted returns. The delta kernel makes that one regression for each action.
+    A state enters the action's dictionary if it lies more than `gp_threshold` outside the
+    dictionary's span, and any other state is replaced by its projection on that span.
+
+    The posterior is kept over the weights of the linear kernel, so its mean is a network without
+    hidden layers, and that is the policy. It explores by sampling Q from the posterior.
+    """
+
+    kind = "gp-sarsa"
+    mean: Tensor  # [actions, width]
+    covariance: Tensor  # [actions, width, width]
+    span: Tensor  # the projection on each dictionary's span, [actions, width, width]
+
+    def make_memory(self, shape: Layout) -> Episodes:
+        return Episodes(self.recipe.replay_size, None)
+
+    def setup(self, stage: str) -> None:
+        recipe = self.recipe
+        if (
+            recipe.network != "flat"
+            or recipe.hidden
+            or recipe.dueling
+            or self.trainer.world_size > 1
+        ):
+            raise GnnqError("GP-Sarsa needs network: flat, hidden: [] and one process.")
+        super().setup(stage)
+
+    def _adopt(self, *args: Any, **kwargs: Any) -> None:
+        super()._adopt(*args, **kwargs)
+        actions, width = self._head.weight.shape
+        if actions * width**2 > 50_000_000:
+            raise GnnqError("This domain is too large for GP-Sarsa. Use gnn-plus.")
+        self.register_buffer("mean", torch.zeros(actions, width).double())
+        self.register_buffer("covariance", torch.eye(width).double().repeat(actions, 1, 1))
+        self.register_buffer("span", torch.zeros(actions, width, width).double())
+        torch.nn.init.zeros_(self._head.weight)
+        torch.nn.init.zeros_(self._head.bias)
+
+    @property
+    def _head(self) -> Any:
+        return self.network.head
+
+    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> Choice:
+        x = torch.from_numpy(observations).to(self.mean)
+        variance = ((x @ self.covariance) * x).sum(-1).T.clamp(min=0).cpu().numpy()
+        noise = self.recipe.gp_exploration * np.sqrt(variance) * rng.standard_normal(masks.shape)
+        actions = best_allowed((x @ self.mean.T).cpu().numpy() + noise, masks)
+        return Choice(actions, np.zeros(len(masks), bool), np.ones(len(masks)))
+
+    @torch.no_grad()
+    def training_step(self, episodes: list[Episode], batch_idx: int) -> Tensor:
+        errors = [0.0]
+        for episode in episodes:
+            value, states = 0.0, torch.from_numpy(episode.observations).to(self.mean)
+            for turn in reversed(range(len(states))):
+                value = (
+                    episode.rewards[turn] * self.recipe.reward_scale + self.recipe.discount * value
+                )
+                errors.append(self._observe(states[turn], episode.actions[turn], float(value)))
+        self._head.weight.copy_(self.mean)
+        self.report(torch.tensor(errors).square().mean())
+        return torch.zeros((), requires_grad=True)  # nothing is left for an optimiser to do
+
+    def _observe(self, state: Tensor, action: int, value: float) -> float:
+        """Condition the posterior on one return, and say by how much it was mispredicted."""
+        mean, covariance, span = self.mean[action], self.covariance[action], self.span[action]
+        projection = span @ state
+        outside = state - projection
+        if (novelty := float(outside @ outside)) > self.recipe.gp_threshold:
+            span.addr_(outside, outside, alpha=1 / novelty)
+            projection = state
+        gain, error = covariance @ projection, value - float(mean @ projection)
+        variance = float(gain @ projection) + self.recipe.gp_noise**2
+        mean.add_(gain, alpha=error / variance)
+        covariance.addr_(gain, gain, alpha=-1 / variance)
+        return error
