@@ -5,7 +5,6 @@ from statistics import fmean
 
 import gnnq
 import zoo
-from gnnq.training.run import bare_trainer, quiet_lightning
 
 SEEDS = range(3)
 BUDGETS = [25, 50, 75, 100, 150, 200, 300, 400, 1000]
@@ -21,10 +20,7 @@ def score(policies, domain, envs):
 
 
 def trained(module, env, dialogues, seed):
-    data = gnnq.DialogueDataModule("CamHotels", env, dialogues, seed)
-    with quiet_lightning():
-        bare_trainer(limit_val_batches=0).fit(module, datamodule=data)
-    return module.policy
+    return zoo.train(module, "CamHotels", dialogues, seed, env)
 
 
 def hotels():

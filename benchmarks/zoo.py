@@ -30,12 +30,18 @@ LONG_RUN = {
 # Half of the universal policy's dialogues are in the benchmark's domains, most in the larger two.
 WEIGHTS = {"CamRestaurants": 4, "SFRestaurants": 8, "Laptops11": 8}
 GENERATED = [f"generated-{number}" for number in range(20)]
+SPECIALISING = {"CamRestaurants": 300_000, "SFRestaurants": 700_000, "Laptops11": 700_000}
 
 
-def train(recipe, domains, dialogues, seed=0, **changes):
-    schedules = {"learning_rate_halflife": dialogues // 12, "epsilon_dialogues": dialogues // 3}
-    module = gnnq.DQN.from_recipe(recipe, **LONG_RUN | schedules | changes)
-    data = gnnq.DialogueDataModule(domains, ENVS, dialogues, seed, epochs=1)
+def long_run(dialogues):
+    return LONG_RUN | {
+        "learning_rate_halflife": dialogues // 12,
+        "epsilon_dialogues": dialogues // 3,
+    }
+
+
+def train(module, domains, dialogues, seed=0, envs=ENVS):
+    data = gnnq.DialogueDataModule(domains, envs, dialogues, seed, epochs=1)
     with quiet_lightning():
         bare_trainer(limit_val_batches=0).fit(module, datamodule=data)
     return module.policy
@@ -49,14 +55,37 @@ def train_universal(domains, dialogues, seed=0):
         "parallel_dialogues": 64,
         "warmup_dialogues": 500,
     }
-    return train("gnn-plus", mix, dialogues, seed, **changes)
+    module = gnnq.DQN.from_recipe("gnn-plus", **long_run(dialogues) | changes)
+    return train(module, mix, dialogues, seed)
 
 
 def build(name):
     recipe, tag = name.split(".")
     if tag == "universal":
         return train_universal(DOMAINS, 2_500_000)
-    return train(recipe, tag, 500_000 if recipe == "gnn-plus" else 100_000)
+    if recipe == "gnn-plus":
+        gentler = {
+            "learning_rate": 0.0008,
+            "epsilon": 0.05,
+            "warmup_dialogues": 2000,
+            "averaging": 0.2,
+        }
+        settings = long_run(SPECIALISING[tag]) | gentler
+        return train(
+            gnnq.DQN.from_pretrained("gnn-plus.universal", **settings), tag, SPECIALISING[tag]
+        )
+    return train(gnnq.DQN.from_recipe(recipe, **long_run(100_000)), tag, 100_000)
+
+
+def history(name):
+    recipe, tag = name.split(".")
+    if tag == "universal":
+        return f"Half were in the three domains below, and half in {len(GENERATED)} generated ones."
+    if recipe == "gnn-plus":
+        return (
+            f"It began as `gnn-plus.universal`, and the last {SPECIALISING[tag]:,} were in {tag}."
+        )
+    return f"All were in {tag}."
 
 
 def scores(policy, domains):
@@ -65,12 +94,12 @@ def scores(policy, domains):
 
 
 def publish(name, policy):
-    domains = [domain for domain in DOMAINS if domain in policy.record.domains]
+    domains = [domain for domain in DOMAINS if name.endswith((domain, "universal"))]
     policy.name = name
     policy.record = dataclasses.replace(policy.record, scores=tuple(scores(policy, domains)))
     folder = policy.save(shipped("zoo") / name, overwrite=True)
     rules = {rule: scores(rule, domains) for rule in ("handcrafted", "heuristic")}
-    card = model_card(name, policy.record, rules, f"python benchmarks/zoo.py {name}")
+    card = model_card(name, policy.record, history(name), rules, f"python benchmarks/zoo.py {name}")
     (folder / "README.md").write_text(card, encoding="utf-8")
 
 

@@ -1,4 +1,4 @@
-"""Each page's `python` and `sh` blocks run, in order, in a fresh folder. `console` blocks do not."""
+"""Each page's `python` and `sh` blocks run, in a fresh folder; `console` ones do not."""
 
 import io
 import re

@@ -4,11 +4,15 @@ from statistics import fmean
 from typing import Any
 
 from gnnq.catalog.policies import PolicyRecord
-from gnnq.experiments.published import SHORT_NAMES, published
+from gnnq.experiments.published import published
 
 
 def model_card(
-    name: str, record: PolicyRecord, rules: dict[str, list[dict[str, Any]]], command: str
+    name: str,
+    record: PolicyRecord,
+    history: str,
+    rules: dict[str, list[dict[str, Any]]],
+    command: str,
 ) -> str:
     """`rules` holds the rule policies' results on the same dialogues as `record.scores`."""
     table, first = published(), record.scores[0]
@@ -27,15 +31,12 @@ def model_card(
         fmean(s[m] for s in record.scores) for m in ("success", "strict_success", "reward")
     )
     means = " | ".join(f"{fmean(rewards):.2f}" for rewards in others)
-    real = [domain for domain in record.domains if domain in SHORT_NAMES]
-    invented = len(record.domains) - len(real)
-    domains = ", ".join(real) + (f" and {invented} generated domains" if invented else "")
     fits = "any domain" if record.slots is None else f"the slots {', '.join(record.slots)}"
     lines = [
         f"# {name}",
         "",
         f"The recipe `{record.recipe['name']}`, trained for {record.dialogues:,} dialogues",
-        f"on {domains}, in all six environments.",
+        f"across all six environments. {history}",
         f"It runs on {fits}.",
         "",
         f'    policy = gnnq.load("{name}")',

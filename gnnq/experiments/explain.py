@@ -16,9 +16,10 @@ from gnnq.policy.neural import NeuralPolicy
 from gnnq.training.pictures import draw_matrix, edge_figure
 
 STYLE = """
-body { font: 15px/1.45 sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.4 sans-serif; max-width: 68rem; margin: auto; padding: 1rem }
 section { border-top: 1px solid #ccd; margin-top: 1.5rem }
-code { overflow-wrap: anywhere } img { max-width: 100% } h3 { margin: .6rem 0 .2rem; font-size: 1em }
+code { overflow-wrap: anywhere } img { max-width: 100% }
+h3 { margin: .6rem 0 .2rem; font-size: 1em }
 .columns { display: flex; flex-wrap: wrap; gap: 0 2.5rem; align-items: start }
 td { padding: 0 .6rem 0 0 } td:nth-child(2) { text-align: right } meter { width: 5rem }
 """

@@ -1,14 +1,23 @@
 """Deep Q-learning over summary actions."""
 
 import dataclasses
+import logging
 import os
 from typing import Any, Self, cast
 
 import numpy as np
 import torch
+from lightning.pytorch.utilities import rank_zero_only
 from torch import Tensor
 
-from gnnq.catalog.recipes import fine_tuning_recipe
+from gnnq.catalog.policies import PolicyRecord
+from gnnq.catalog.recipes import (
+    Recipe,
+    fine_tuning_recipe,
+    list_recipes,
+    load_recipe,
+    recipe_settings,
+)
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError
 from gnnq.nn import LearnedEdges
@@ -35,6 +44,7 @@ class DQN(Learner):
     """
 
     kind = "dqn"
+    _full_rate: Recipe | None = None
 
     @classmethod
     def from_pretrained(
@@ -49,6 +59,8 @@ class DQN(Learner):
             raise GnnqError(f"{start.name} has no network for DQN. Try gnn-plus.universal.")
         recipe = fine_tuning_recipe(start.record.recipe, start.record.architecture, changes)
         learner = cls(recipe, layer=layer)
+        own = recipe_settings(recipe.name) if recipe.name in list_recipes() else start.record.recipe
+        learner._full_rate = load_recipe(own | dataclasses.asdict(recipe.architecture), **changes)
         learner._adopt(dataclasses.replace(start.record, scores=()), 0, start.network.state_dict())
         return learner
 
@@ -87,6 +99,21 @@ class DQN(Learner):
         if self.recipe.learn_edges:
             self._edges.temperature = self.recipe.edge_temperature
         self.target = frozen_copy(self.network)
+
+    def _transfer(self, record: PolicyRecord, seed: int) -> None:
+        """MADP's transfer (Chen et al. 2018): keep all that the slots share."""
+        if self.recipe.network == "flat":
+            raise GnnqError("A flat network cannot move to other slots or values. Use a graph.")
+        self.recipe = self._full_rate or self.recipe  # fresh heads have too much to learn gently
+        settings = dataclasses.asdict(self.recipe)
+        self.save_hyperparameters({"recipe": settings})
+        fresh = ("edges.",) if self.recipe.shared_head else ("edges.", "head_s.")
+        kept = {k: v for k, v in self.average.state_dict().items() if not k.startswith(fresh)}
+        self._adopt(dataclasses.replace(record, recipe=settings), seed, kept)
+        rank_zero_only(logging.getLogger("gnnq").warning)(
+            f"{self.recipe.name} was trained on other slots. It keeps its shared weights, and what "
+            "belongs to single slots (output heads, edge probabilities) starts fresh."
+        )
 
     def on_train_start(self) -> None:
         super().on_train_start()

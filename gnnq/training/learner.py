@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import logging
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,7 +9,6 @@ import torch
 from lightning.pytorch import Callback, LightningModule
 from lightning.pytorch.loggers import WandbLogger
 from lightning.pytorch.plugins import TorchCheckpointIO
-from lightning.pytorch.utilities import rank_zero_only
 from torch import Tensor
 
 from gnnq.catalog.policies import PolicyRecord
@@ -126,7 +124,8 @@ class Learner(LightningModule):
         needs = {(d.constraints, vocabulary(recipe.features, d)) for d in domains}
         if len(needs) > 1 and not recipe.fits_any_domain:
             raise GnnqError(f"{recipe.name} learns one domain at a time. Use gnn-plus for several.")
-        earlier = self.record.domains if self.record else {}
+        latest = {domain.name: domain.fingerprint for domain in domains}
+        earlier = self.record.domains.items() if self.record else ()
         dialogues = self.record.dialogues + self.dialogues if self.record else 0
         self.dialogues = 0
         return PolicyRecord(
@@ -137,7 +136,7 @@ class Learner(LightningModule):
             inputs=layout(recipe.features, first)[1:3],
             vocabulary=vocabulary(recipe.features, first),
             recipe=dataclasses.asdict(recipe),
-            domains=earlier | {domain.name: domain.fingerprint for domain in domains},
+            domains={name: each for name, each in earlier if name not in latest} | latest,
             dialogues=dialogues,
             simulator_version=SIMULATOR_VERSION,
         )
@@ -151,18 +150,7 @@ class Learner(LightningModule):
         self.average = frozen_copy(self.network)
 
     def _transfer(self, record: PolicyRecord, seed: int) -> None:
-        """MADP's transfer (Chen et al. 2018): keep all that is shared among the slots."""
-        if self.recipe.network == "flat":
-            raise GnnqError(
-                "A flat network cannot move to other slots or values. Use a graph policy."
-            )
-        fresh = ("edges.",) if self.recipe.shared_head else ("edges.", "head_s.")
-        weights = self.average.state_dict()
-        self._adopt(record, seed, {k: v for k, v in weights.items() if not k.startswith(fresh)})
-        rank_zero_only(logging.getLogger("gnnq").warning)(
-            f"{self.recipe.name} was trained on other slots. It keeps its shared weights, and what "
-            "belongs to single slots (output heads, edge probabilities) starts fresh."
-        )
+        raise GnnqError(f"This {self.recipe.name} was trained on other slots or values.")
 
     def train(self, mode: bool = True) -> Self:
         """Only `network` ever trains, or draws noise."""

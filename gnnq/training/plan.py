@@ -24,6 +24,7 @@ PLAN_FILE = "run.json"
 class Plan:
     recipe: dict[str, Any]
     start: str | None = None
+    changes: dict[str, Any] = field(default_factory=dict)  # what the user set, for a `start`
     domain: list[str] = field(default_factory=lambda: ["demo-restaurants"])
     env: list[int] = field(default_factory=lambda: [3])
     environment: dict[str, Any] = field(default_factory=dict)
@@ -53,8 +54,9 @@ class Plan:
                     f"{start} has a custom layer. If you trust it, "
                     f"add --layer {record.architecture.layer}."
                 )
-            recipe = fine_tuning_recipe(record.recipe, record.architecture, own | changes)
-        plan = cls(dataclasses.asdict(recipe), start, **settings)
+            changes = own | changes
+            recipe = fine_tuning_recipe(record.recipe, record.architecture, changes)
+        plan = cls(dataclasses.asdict(recipe), start, changes, **settings)
         paths = [
             str(Path(each).resolve()) if Path(each).is_file() else each for each in plan.domain
         ]

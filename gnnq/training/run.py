@@ -35,9 +35,8 @@ def train(
     if plan.start is None:
         module = learner_for(plan.recipe)
     else:
-        module = DQN.from_pretrained(
-            plan.start, **plan.recipe | {"layer": import_layer(plan.recipe["layer"])}
-        )
+        changes: dict[str, Any] = plan.changes | {"layer": import_layer(plan.recipe["layer"])}
+        module = DQN.from_pretrained(plan.start, **changes)
     data = DialogueDataModule(domains, environments, plan.dialogues, plan.seed)
     loggers: list[Logger] = [CSVLogger(folder, name="logs")]  # a version for each sitting
     if plan.wandb:

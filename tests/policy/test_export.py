@@ -4,7 +4,6 @@ import sys
 import pytest
 
 import gnnq
-from tests.reference import DOMAINS
 
 
 def assert_same_choices(policy, exported, domain):
@@ -20,7 +19,7 @@ def assert_same_choices(policy, exported, domain):
 def test_every_zoo_policy_picks_the_same_actions_in_onnx_runtime(benchmark_data, tmp_path, name):
     policy = gnnq.load(name)
     exported = gnnq.load(gnnq.export(policy, tmp_path))
-    own = [domain for domain in DOMAINS.values() if domain in policy.record.domains]
+    own = sorted({score["domain"] for score in policy.record.scores})
     for domain in own + ["generated-77"] * (policy.record.slots is None):
         assert_same_choices(policy, exported, domain)
 

@@ -119,6 +119,7 @@ def test_a_paper_variant_on_new_slots_keeps_its_shared_weights_and_says_so(
     before, after = start.network.state_dict(), module.policy.network.state_dict()
     changed = {name for name in before if not torch.equal(before[name], after[name])}
     assert changed == {"edges.logits", "head_s.weight", "head_s.bias"}
+    assert module.recipe == gnnq.load_recipe("gnn-a-c", learning_rate=0)
     assert "starts fresh" in caplog.text
     assert module.policy.record.dialogues == 30
 

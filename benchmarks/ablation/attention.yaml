@@ -1,0 +1,3 @@
+# Attention-Comm.
+base: gnn-plus
+layer: attention

@@ -1,0 +1,3 @@
+# Nodes that exchange no messages.
+base: gnn-plus
+steps: 0

@@ -1,0 +1,3 @@
+# A head for each slot, as in the paper.
+base: gnn-plus
+shared_head: false

@@ -1,0 +1,3 @@
+# The paper's inputs.
+base: gnn-plus
+features: paper-1
