@@ -6,6 +6,7 @@ import dataclasses
 import gnnq
 from gnnq.catalog import shipped
 from gnnq.experiments.cards import model_card
+from gnnq.experiments.quirks import HABITS, Restrained
 from gnnq.training.run import bare_trainer, quiet_lightning
 
 DOMAINS = ["CamRestaurants", "SFRestaurants", "Laptops11"]
@@ -99,7 +100,11 @@ def publish(name, policy):
     policy.record = dataclasses.replace(policy.record, scores=tuple(scores(policy, domains)))
     folder = policy.save(shipped("zoo") / name, overwrite=True)
     rules = {rule: scores(rule, domains) for rule in ("handcrafted", "heuristic")}
-    card = model_card(name, policy.record, history(name), rules, f"python benchmarks/zoo.py {name}")
+    habits = HABITS if name.startswith("gnn-plus") else {}
+    restrained = {text: scores(Restrained(policy, rule), domains) for text, rule in habits.items()}
+    card = model_card(
+        name, policy.record, history(name), rules, restrained, f"python benchmarks/zoo.py {name}"
+    )
     (folder / "README.md").write_text(card, encoding="utf-8")
 
 

@@ -12,9 +12,12 @@ def model_card(
     record: PolicyRecord,
     history: str,
     rules: dict[str, list[dict[str, Any]]],
+    restrained: dict[str, list[dict[str, Any]]],
     command: str,
 ) -> str:
-    """`rules` holds the rule policies' results on the same dialogues as `record.scores`."""
+    """On the dialogues of `record.scores`, `rules` has the rule policies' results, and
+    `restrained` this policy's own without each of some habits.
+    """
     table, first = published(), record.scores[0]
     best = [
         max(r for (_, *task), (_, r) in table.items() if task == [s["domain"], s["env"]])
@@ -56,6 +59,7 @@ def model_card(
         "## Simulator quirks",
         "",
         *_quirks(record.scores),
+        *_habits(record.scores, restrained),
         "",
         "## Rebuilding",
         "",
@@ -88,3 +92,21 @@ def _quirks(scores: tuple[dict[str, Any], ...]) -> list[str]:
             f"({worst['domain']}, Env. {worst['env']})."
         )
     return lines
+
+
+def _habits(
+    scores: tuple[dict[str, Any], ...], restrained: dict[str, list[dict[str, Any]]]
+) -> list[str]:
+    lines = [
+        "",
+        "Two habits suit the simulated user. Each was ruled out in turn, without retraining.",
+        "",
+    ]
+    for habit, results in restrained.items():
+        losses = [s["reward"] - r["reward"] for s, r in zip(scores, results, strict=True)]
+        worst = scores[losses.index(max(losses))]
+        lines.append(
+            f"- {habit}. That is worth {fmean(losses):.2f} reward on average, and at most "
+            f"{max(losses):.2f} ({worst['domain']}, Env. {worst['env']})."
+        )
+    return lines if restrained else []

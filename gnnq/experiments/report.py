@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -127,7 +127,7 @@ def _tasks(results: pd.DataFrame, budget: int) -> Table:
         .groupby(["recipe", *TASK])[["success", "reward"]]
         .mean()
     )
-    ours = dict(zip(means.index, means.itertuples(index=False), strict=True))
+    ours: dict[Any, Any] = dict(zip(means.index, means.itertuples(index=False), strict=True))
     rows = [["Task", *recipes, "handcrafted", "heuristic"]]
     for task in sorted({key[1:] for key in ours}, key=lambda each: each[::-1]):
         cells = [_mean_over(ours, recipe, [task]) for recipe in recipes]

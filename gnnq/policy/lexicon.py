@@ -47,6 +47,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.casefold().replace("_", " ").replace("\u2019", "'"))
 
 
+def _digits(phrase: str) -> str:
+    """These are never taken as misspelled: "under 1000" is not "under 800"."""
+    return re.sub(r"\D", "", phrase)
+
+
 class Lexicon:
     """Each phrase of a domain, without its spaces, and what it can mean."""
 
@@ -59,6 +64,9 @@ class Lexicon:
                 own = [] if slot.yes_no else [value, value.lower().removeprefix("the ")]
                 synonyms = domain.synonyms.get(slot.name, {}).get(value, ())
                 self._learn([*own, *synonyms], Item(slot.name, value))
+        for name in (n for n, bins in domain.bins.items() if bins.source in ("price", "cost")):
+            for word, place in (("cheap", 0), ("expensive", -1)):
+                self.phrases.setdefault(word, [Item(name, domain.slot(name).values[place])])
         self.spellings = [p for p in self.phrases if len(p) > 3 and not p[0].isdigit()]
 
     def _names_of(self, slot: Slot) -> list[str]:
@@ -103,6 +111,7 @@ class Lexicon:
             meanings = meanings + self._ranges(words, start, asked)
         if not meanings and len(phrase) > 3 and len(span) < 5 and not {span[0], span[-1]} & COMMON:
             near = process.extract(phrase, self.spellings, scorer=fuzz.ratio, score_cutoff=SIMILAR)
+            near = [each for each in near if _digits(each[0]) == _digits(phrase)]
             rivals = [each for each, score, _ in near if score > near[0][1] - 3]
             meanings = [meaning for each in rivals for meaning in self.phrases[each]]
             similarity = near[0][1] / 100 if near else 0

@@ -11,13 +11,13 @@ def say(kind: str, items: Sequence[Item], domain: Domain) -> str:
     if kind == "request":
         slot = domain.slot(items[0].slot)
         if slot.yes_no:
-            return f"Do you need {label(slot.name, domain)}?"
+            return f"{label(slot.name, domain).capitalize()}: yes or no?"
         choices = f" ({_listed(slot.values, 'or')})" if slot.size <= 6 else ""
         return f"What {label(slot.name, domain)} would you like{choices}?"
     if kind == "confirm":
-        return f"You want {_wish(items[0], domain)}, is that right?"
+        return f"So, {_wish(items[0], domain)}. Is that right?"
     if kind == "select":
-        return f"Would you like {_listed([_wish(item, domain) for item in items], 'or')}?"
+        return f"Which is it, {_listed([_wish(item, domain) for item in items], 'or')}?"
     if kind == "inform":
         return _inform(items, domain)
     return {
@@ -37,13 +37,9 @@ def _inform(items: Sequence[Item], domain: Domain) -> str:
         [item for item in items if (item.slot == "name") == side] for side in (True, False)
     )
     if names[0].value != "none":
-        known = [_wish(item, domain) for item in facts if item.value not in MISSING]
-        unknown = [label(item.slot, domain) for item in facts if item.value in MISSING]
-        sentences = [f"{names[0].value} has {_listed(known, 'and')}."] if known else []
-        sentences += (
-            [f"I don't know the {_listed(unknown, 'or')} of {names[0].value}."] if unknown else []
-        )
-        return " ".join(sentences) or f"How about {names[0].value}?"
+        listed = [(label(i.slot, domain), _shown(i, domain)) for i in facts]
+        details = "; ".join(f"{name}: {value}" for name, value in listed)
+        return f"{names[0].value} ({details})." if facts else f"How about {names[0].value}?"
     if len(names) > 1 and not names[1].negated:
         return f"Sorry, I don't know {names[1].value}."
     wishes = [_wish(item, domain) for item in facts if item.value != "dontcare"]
@@ -52,12 +48,17 @@ def _inform(items: Sequence[Item], domain: Domain) -> str:
 
 
 def _wish(item: Item, domain: Domain) -> str:
-    slot, name = domain.slot(item.slot), label(item.slot, domain)
-    if item.value == "dontcare":
-        return f"any {name}"
-    if slot.yes_no:
-        return name if item.value == slot.words[slot.yes_no[0]] else f"no {name}"
-    return f"{name} {item.value}"
+    name = label(item.slot, domain)
+    return f"any {name}" if item.value == "dontcare" else f"{name}: {_shown(item, domain)}"
+
+
+def _shown(item: Item, domain: Domain) -> str | None:
+    slot = domain.slot(item.slot)
+    if item.value in MISSING:
+        return "not known"
+    return (
+        ("yes" if item.value == slot.words[slot.yes_no[0]] else "no") if slot.yes_no else item.value
+    )
 
 
 def _listed(words: Sequence[str], conjunction: str) -> str:

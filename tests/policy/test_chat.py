@@ -49,6 +49,8 @@ BIKES = Parser(gnnq.load_domain("docs/examples/bikes.csv"))
         (BIKES, "about £950", None, "inform(price_range=800 to 1100)"),
         (BIKES, "under 800", None, "inform(price_range=under 800)"),
         (BIKES, "less than 1,100", None, "inform(price_range=800 to 1100)"),
+        (BIKES, "under 1000 pounds", None, "inform(price_range=800 to 1100)"),
+        (BIKES, "something cheap", None, "inform(price_range=under 800)"),
         (BIKES, "I need 2 of them", None, "null()"),
         (BIKES, "pebble & pine", None, "inform(brand=Pebble & Pine)"),
         (BIKES, "how much is it?", None, "request(price)"),
