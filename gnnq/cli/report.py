@@ -11,9 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "results", nargs="*", help="files from gnnq benchmark, shown beside gnnq's own"
     )
     parser.add_argument("--alone", action="store_true", help="leave gnnq's own results out")
-    parser.add_argument(
-        "--baseline", default="dqn-tuned", help="the recipe that others are compared with"
-    )
+    parser.add_argument("--baseline", help="the recipe to compare with. Usually dqn-tuned")
     parser.add_argument("--out", help="a folder for report.md, report.tex and curves.png")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier report")
 

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gnnq.domain.columns import BLANKS, NO, YES, Column, category, slot_name, text_of, tidy
+from gnnq.domain.columns import Column, text_of, tidy
 from gnnq.domain.domain import Bins, Domain, Slot, check_size, key
 from gnnq.domain.inference import Numbers
 from gnnq.domain.names import unique_names
 from gnnq.domain.numbers import labels
 from gnnq.domain.roles import Roles
 from gnnq.domain.schema import Schema, domain_name, settings_for
+from gnnq.domain.spelling import BLANKS, NO, YES, category, slot_name
 from gnnq.domain.tables import read_table
 from gnnq.errors import GnnqError, unknown
 from gnnq.files import validate
@@ -35,6 +36,10 @@ def read_domain(source: Path | pd.DataFrame, **changes: Any) -> Reading:
     if isinstance(source, pd.DataFrame):
         levels = [n for n in source.index.names if n is not None and n not in source.columns]
         frame = source.reset_index(levels) if levels else source
+        if frame.index.name is None and frame.index.inferred_type == "string":
+            frame = frame.reset_index(
+                names="index" if "name" in frame else "name", allow_duplicates=True
+            )
         return _build("table", frame, validate(Schema, changes, "The schema"), False)
     if not isinstance(source, Path):
         raise GnnqError(f"A domain is a name, a path or a DataFrame, not {type(source).__name__}.")

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,17 +13,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gnnq.domain.domain import NOT_AVAILABLE, key
+from gnnq.domain.spelling import BLANKS, NO, YES, category, clean, slot_name
 from gnnq.errors import GnnqError
 
-BLANKS = frozenset(
-    {"", "?", "-", "--", "\u2013", "\u2014", "n/a", "#n/a", "nan", "null", NOT_AVAILABLE}
-    | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-    | {"dontcare", "dont care", "don't care"}
-)
-YES, NO = frozenset({"yes", "y", "true", "1"}), frozenset({"no", "n", "false", "0"})
-
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
-_WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))[.,]0{1,2}")
+_SUMMARIES = ("total", "totals", "grand_total", "subtotal", "sum", "average", "mean")
 
 
 @dataclass
@@ -76,20 +68,10 @@ class Column:
         return column
 
 
-def category(value: str) -> str:
-    return whole[1] if (whole := _WHOLE.fullmatch(value)) else value
-
-
-def slot_name(heading: object) -> str:
-    return re.sub(r"[\W_]+", "_", text_of(heading).lower()).strip("_")
-
-
 def text_of(cell: Any) -> str:
     """A cell of any type as a user would write it."""
     if isinstance(cell, str):
-        if not (cell.isascii() and cell.isprintable()):
-            cell = _INVISIBLE.sub("", unicodedata.normalize("NFC", cell))
-        return " ".join(cell.split())
+        return clean(cell)
     if isinstance(cell, list | tuple | set | np.ndarray):
         return ", ".join(filter(None, map(text_of, cell)))
     if isinstance(cell, dict):
@@ -143,7 +125,7 @@ def _flattened(items: Iterable[tuple[Any, pd.Series]]) -> Iterable[tuple[Any, pd
     """A column of nested records becomes a column for each of their keys."""
     for heading, cells in items:
         kinds = set(map(type, cells.dropna().tolist())) if cells.dtype == object else set()
-        if kinds == {dict}:
+        if dict in kinds and all(isinstance(c, dict) or key(text_of(c)) in BLANKS for c in cells):
             inner = pd.DataFrame(
                 [each if isinstance(each, dict) else {} for each in cells], dtype=object
             )
@@ -154,6 +136,8 @@ def _flattened(items: Iterable[tuple[Any, pd.Series]]) -> Iterable[tuple[Any, pd
 
 def _column(cells: pd.Series) -> Column:
     has_lists = False
+    if str(cells.dtype).lower() == "float32":  # 4.1, and not 4.0999999
+        cells = pd.Series(cells.to_numpy(np.float32, na_value=np.nan).astype(str).astype(float))
     if cells.dtype == object and pd.api.types.infer_dtype(cells) != "string":
         has_lists = any(
             isinstance(c, list | tuple | set | np.ndarray) and len(c) > 1 for c in cells
@@ -185,11 +169,16 @@ def _entity_rows(columns: dict[str, Column], rows: int) -> tuple[NDArray[np.bool
     if kept.sum() > 3 and _holds_units(columns, kept.argmax()):
         kept[kept.argmax()] = False
         notes.append("Left out the row of units under the header.")
-    for row in np.flatnonzero(kept)[:0:-1][:20]:
-        first = next(c.words[c.codes[row]] for c in columns.values() if c.codes[row])
-        is_footnote = filled[row] == 1 and len(columns) > 2
-        if not (is_footnote or slot_name(first) in ("total", "totals", "grand_total", "sum")):
+    asides = kept & (filled == 1) & (len(columns) > 2)  # section headings and footnotes
+    for row in np.flatnonzero(kept & ~asides)[:0:-1]:
+        if slot_name(_first_cell(columns, row)) not in _SUMMARIES:
             break
-        kept[row] = False
-        notes.append(f"Left out the closing line {first[:40]!r}.")
-    return kept, notes
+        asides[row] = True
+    if asides.any():
+        examples = ", ".join(repr(_first_cell(columns, r)[:40]) for r in np.flatnonzero(asides)[:5])
+        notes.append(f"Left out {asides.sum()} totals and rows with only one cell: {examples}.")
+    return kept & ~asides, notes
+
+
+def _first_cell(columns: dict[str, Column], row: np.intp) -> str:
+    return next(column.words[column.codes[row]] for column in columns.values() if column.codes[row])

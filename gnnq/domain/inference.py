@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gnnq.domain.columns import Column
-from gnnq.domain.numbers import amounts, minutes
+from gnnq.domain.numbers import amounts, times_of_day
 from gnnq.errors import GnnqError
 
 MOST_UNBINNED = 8  # a column with more different numbers than this is cut into ranges
@@ -20,7 +20,7 @@ _IDENTIFIER = re.compile(
     r"(.+_)?(id|uuid|sku|isbn|ean|code|ref|reference|no|serial)|(train|item|product)id"
 )
 _LOOKED_UP = re.compile(
-    r"(.+_)?(\w*phone|tel|fax|mobile|addr|address|street|post_?code|postal_code|zip|zip_?code|e_?mail"
+    r"(.+_)?(\w*phone|contact|tel|fax|mobile|addr|address|street|post_?code|postal_code|zip|zip_?code|e_?mail"
     r"|url|website|web|link|image|photo|description|introduction|summary|notes?|comments?|signature"
     r"|lat|latitude|lon|lng|longitude)(_(number|no|\d))?"
 )
@@ -87,20 +87,24 @@ def judge(name: str, column: Column, numbers: Callable[[], Numbers | None]) -> t
     return True, "a yes/no column" if is_yes_no else f"{distinct} values that recur"
 
 
-def read_numbers(name: str, column: Column, decimal: str | None, source: str) -> Numbers | None:
-    """The column as numbers or times, if it is. `decimal` is the mark to assume if both fit."""
+def read_numbers(
+    name: str, column: Column, decimal: str | None, usual: str | None, source: str
+) -> Numbers | None:
+    """The column as numbers or times, if it is.
+
+    Where both decimal marks fit, the schema's `decimal` decides, and else the one `usual` in this
+    kind of file, unless the numbers themselves speak against it.
+    """
     values = column.values
-    if minutes(values[0]) is not None:
-        times = [minutes(value) for value in values]
-        if None not in times:
-            return Numbers(np.array([np.nan, *times], float)[column.codes], True)
+    if (times := times_of_day(values)) is not None:
+        return Numbers(np.array([np.nan, *times])[column.codes], True)
     by_point = amounts(values, ".")
     by_comma = amounts(values, ",") if any("," in v or "." in v for v in values) else None
     if by_point and by_comma and not np.array_equal(by_point, by_comma, equal_nan=True):
         strays = {".": np.isnan(by_point).sum(), ",": np.isnan(by_comma).sum()}
         if strays["."] != strays[","]:
             decimal = min(strays, key=strays.__getitem__)
-        elif decimal is None and values[0][0] not in "$£":
+        elif decimal is None and _is_in_doubt(values, usual):
             doubtful = next(v for v in values if "," in v or "." in v)
             raise GnnqError(
                 f"{source}: in column {name!r}, {doubtful!r} may have a decimal mark or a digit "
@@ -110,3 +114,11 @@ def read_numbers(name: str, column: Column, decimal: str | None, source: str) ->
         by_point = None if decimal == "," else by_point
     numbers = by_point or by_comma
     return Numbers(np.array([np.nan, *numbers])[column.codes], False) if numbers else None
+
+
+def _is_in_doubt(values: list[str], usual: str | None) -> bool:
+    """Beside 900, 1.299 is hardly a number below 2."""
+    has_points = any("." in value for value in values)
+    if has_points and any(re.fullmatch(r"\D*\d{3}\D*", value) for value in values):
+        return True
+    return usual is None and values[0][0] not in "$£"

@@ -16,7 +16,7 @@ _TIME = re.compile(
     r"(\d{1,2})(?::([0-5]\d)(?::\d\d)?|(?= ?[ap]))(?: ?([ap])\.?m\.?)?", re.IGNORECASE
 )
 _AMOUNT = re.compile(
-    r"(?P<before>[$£€¥₹]|[A-Z]{3})? ?(?P<digits>[-+]?[\d.,][\d.,' ]*?)"
+    r"(?P<before>[$£€¥₹]|USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD)? ?(?P<digits>[-+]?[\d.,][\d.,' ]*?)"
     r"(?P<exponent>[eE][-+]?\d+)?(?: ?(?P<after>[^\d\s.,][^\d]{0,11}))?"
 )
 _STYLES = {
@@ -28,7 +28,7 @@ _STYLES = {
 def minutes(text: str) -> float | None:
     """A time of day, such as "9:30" or "7 pm", in minutes after midnight."""
     match = _TIME.fullmatch(text)
-    if not match or int(match[1]) > (12 if match[3] else 24):
+    if not match or int(match[1]) > (12 if match[3] else 29):
         return None
     hour = int(match[1]) % 12 + 12 * (match[3].lower() == "p") if match[3] else int(match[1])
     return 60.0 * hour + int(match[2] or 0)
@@ -40,15 +40,30 @@ def amount(text: str, decimal: str = ".") -> tuple[float, str] | None:
     if not match or not _STYLES[decimal].fullmatch(match["digits"]):
         return None
     digits = re.sub(rf"[^\d{decimal}-]", "", match["digits"]).replace(",", ".")
-    number, unit = float(digits + (match["exponent"] or "")), match["before"] or match["after"]
-    return (number, (unit or "").lower()) if math.isfinite(number) else None
+    number, after = float(digits + (match["exponent"] or "")), (match["after"] or "").lower()
+    number, after = (1000 * number, "") if after == "k" else (number, after)
+    return (number, (match["before"] or "") + after) if math.isfinite(number) else None
+
+
+def times_of_day(texts: Sequence[str]) -> list[float] | None:
+    """The texts as minutes after midnight, or None. A few strays give NaN."""
+    if all(minutes(text) is None for text in texts[:5]):
+        return None
+    times = list(map(minutes, texts))
+    if times.count(None) > _strays_allowed(texts):
+        return None
+    return [math.nan if time is None else time for time in times]
+
+
+def _strays_allowed(texts: Sequence[str]) -> int:
+    return 0 if len(texts) < 5 else max(1, len(texts) // 10)
 
 
 def amounts(texts: Sequence[str], decimal: str) -> list[float] | None:
-    """The texts as numbers of one unit, or None. A few strays, such as "tbd", give NaN."""
-    numbers, units, strays = [], set(), 0 if len(texts) < 5 else max(1, len(texts) // 10)
+    """The texts as numbers of one unit, or None. A few strays, such as "ask", give NaN."""
+    numbers, units, strays = [], set(), _strays_allowed(texts)
     for text in texts:
-        number, unit = amount(text, decimal) or (math.nan, "")
+        number, unit = amount(text, decimal) or (0 if text.lower() == "free" else math.nan, "")
         numbers.append(number)
         units.add(unit)
         strays -= math.isnan(number)

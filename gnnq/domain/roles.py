@@ -4,11 +4,12 @@ import dataclasses
 import re
 from collections.abc import Sequence
 
-from gnnq.domain.columns import Column, slot_name, text_of
+from gnnq.domain.columns import Column, text_of
 from gnnq.domain.domain import MAX_CONSTRAINTS, Bins
 from gnnq.domain.inference import BY_RANGE, MOST_UNBINNED, Numbers, find_name, judge, read_numbers
 from gnnq.domain.numbers import amount, minutes, propose_edges, show
 from gnnq.domain.schema import Schema
+from gnnq.domain.spelling import slot_name
 from gnnq.errors import GnnqError, unknown
 
 HOW_TO_CHOOSE = "with 'gnnq domain check FILE --constraints COLUMN ...', or constraints= in Python"
@@ -36,7 +37,11 @@ class Roles:
         from_ontology: bool,
     ) -> None:
         self.columns, self.schema, self.source = columns, schema, source
-        self.decimal, self.from_ontology = schema.decimal or decimal, from_ontology
+        self.usual_decimal, self.from_ontology = decimal, from_ontology
+        for heading in (
+            () if from_ontology else (*schema.bins, *schema.values, *(schema.details or ()))
+        ):
+            self._column(heading)
         told = "the ontology says so" if from_ontology else "the schema says so"
         self.reasons = dict.fromkeys(columns, told)
         self._numbers: dict[str, Numbers | None] = {}
@@ -50,13 +55,16 @@ class Roles:
         bins: dict[str, list[str | float]] = {s: [] for s in self.constraints if self._has_many(s)}
         for slot, each in self.bins.items():
             bins[slot] = [show(e, True) if each.is_time else e for e in each.edges]
+        values = {s: v for s, v in self.schema.values.items() if slot_name(s) in self.columns}
         roles = {"name": self.name, "constraints": self.constraints, "details": self.details}
-        return dataclasses.replace(self.schema, kind=kind, bins=bins, **roles)  # type: ignore[arg-type]
+        return dataclasses.replace(self.schema, kind=kind, bins=bins, values=values, **roles)  # type: ignore[arg-type]
 
     def numbers(self, slot: str) -> Numbers | None:
         if slot not in self._numbers:
             column = self.columns[slot]
-            self._numbers[slot] = read_numbers(slot, column, self.decimal, self.source)
+            self._numbers[slot] = read_numbers(
+                slot, column, self.schema.decimal, self.usual_decimal, self.source
+            )
         return self._numbers[slot]
 
     def _has_many(self, slot: str) -> bool:
@@ -110,9 +118,7 @@ class Roles:
     def _choose_details(self) -> list[str]:
         wanted: Sequence[str] = list(self.columns)
         if self.schema.details is not None and self.schema.constraints is not None:
-            wanted = list(
-                map(slot_name if self.from_ontology else self._column, self.schema.details)
-            )
+            wanted = list(map(slot_name, self.schema.details))
         taken = (self.name, *self.constraints)
         return [
             slot for slot in dict.fromkeys(wanted) if slot in self.columns and slot not in taken

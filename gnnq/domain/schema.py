@@ -88,7 +88,7 @@ def _read_yaml(path: Path) -> dict[str, Any]:
         raise GnnqError(f"{path} is larger than the limit of {MAX_SETTINGS_BYTES:,} bytes.")
     try:
         data = yaml.load(read_text(path), _TextLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, UnicodeError, RecursionError) as error:
         raise GnnqError(f"Cannot read {path}: {' '.join(str(error).split())}") from error
     if isinstance(data, dict):
         data = {name.lower(): value for name, value in data.items() if value != ""}

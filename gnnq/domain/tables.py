@@ -11,10 +11,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import ftfy
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from gnnq.domain.domain import MAX_ROWS, key
 from gnnq.errors import GnnqError, first_line, unknown
@@ -52,11 +52,11 @@ def read_table(path: Path, sheet: str | None = None) -> pd.DataFrame:
 
 
 def read_text(path: Path) -> str:
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1.0).best()
-    if text is None or "\0" in str(text):
+    """UTF-8, or else UTF-16 or Windows-1252."""
+    text, _ = ftfy.guess_bytes(path.read_bytes())
+    if "\0" in text:
         raise GnnqError(f"{path} is not text in an encoding that gnnq reads. Save it as UTF-8.")
-    return str(text)
+    return text.removeprefix("\ufeff")
 
 
 def _read_separated(path: Path) -> pd.DataFrame:
@@ -102,11 +102,19 @@ def _regularity(widths: list[int]) -> tuple[int, int]:
 
 
 def _read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
-    sheets = pd.read_excel(
-        path, None, header=None, dtype=object, na_filter=False, nrows=ENOUGH_ROWS, engine="calamine"
-    )
+    with CalamineWorkbook.from_path(path) as book:
+        sheets = {name: _grid(book.get_sheet_by_name(name)) for name in book.sheet_names}
     tables = [name for name, grid in sheets.items() if _filled(grid).sum(axis=1).ge(2).sum() >= 2]
     return _under_header(sheets[_choose(path, sheet, list(sheets) if sheet else tables)], path)
+
+
+def _grid(sheet: CalamineSheet) -> pd.DataFrame:
+    """A cell that is merged over several rows counts for each of them."""
+    rows = sheet.to_python(skip_empty_area=False, nrows=ENOUGH_ROWS)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return pd.DataFrame(rows, dtype=object)
 
 
 def _read_database(path: Path, sheet: str | None) -> pd.DataFrame:
@@ -120,8 +128,8 @@ def _read_database(path: Path, sheet: str | None) -> pd.DataFrame:
 
 
 def read_json(path: Path) -> Any:
-    text = read_text(path)
     try:
+        text = read_text(path)
         if path.suffix.lower() != ".json" or re.match(r"\s*{.*}\s*\n\s*{", text):
             return [json.loads(line) for line in text.split("\n") if line.strip()]
         return json.loads(text)

@@ -50,9 +50,10 @@ class Table(NamedTuple):
         )
 
 
-def tables(results: pd.DataFrame, baseline: str) -> list[Table]:
+def tables(results: pd.DataFrame, baseline: str | None = None) -> list[Table]:
     """For each budget the recipes' means, and for the largest one each task's figures too."""
     recipes, budgets = sorted(set(results["recipe"])), sorted(set(results["dialogues"]))
+    baseline = baseline or ("dqn-tuned" if "dqn-tuned" in recipes else recipes[0])
     if baseline not in recipes:
         raise unknown("baseline", baseline, recipes)
     return [*(_means(results, b, baseline) for b in budgets), _tasks(results, budgets[-1])]
@@ -132,8 +133,8 @@ def _tasks(results: pd.DataFrame, budget: int) -> Table:
     for task in sorted({key[1:] for key in ours}, key=lambda each: each[::-1]):
         cells = [_mean_over(ours, recipe, [task]) for recipe in recipes]
         for i, recipe in enumerate(recipes):
-            if cells[i] and (recipe, *task) in theirs:
-                cells[i] += f" ({theirs[recipe, *task][1]})"
+            if cells[i] and (figures := theirs.get((recipe, task[0], task[1]))):
+                cells[i] += f" ({figures[1]})"
         name = f"{SHORT_NAMES.get(task[0], task[0])} {task[1]}"
         rows.append([name, *cells, *(_mean_over(rules, each, [task]) for each in rows[0][-2:])])
     return Table(

@@ -19,7 +19,7 @@ from gnnq.domain.domain import key
 from gnnq.errors import GnnqError, unknown
 from gnnq.policy import snapshots
 from gnnq.policy.base import Policy
-from gnnq.policy.hypotheses import ActLike, NBestLike, as_act, as_nbest, with_ranges
+from gnnq.policy.hypotheses import ActLike, NBestLike, as_act, as_nbest, in_own_terms
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -79,8 +79,8 @@ class Dialogue:
         self._recent: list[str] = []
         self.restart()
         if state is not None:
-            self._recent = snapshots.restore(self._system, state)
-            self._last = self._reply(None, None)
+            self._recent, self._wanted_alternatives, done = snapshots.restore(self._system, state)
+            self._last = replace(self._reply(None, None), done=done)
             self._observation = self._system.observe(self._layout, LANE)[0]
 
     def restart(self) -> Reply:
@@ -88,7 +88,7 @@ class Dialogue:
         self._system.reset(0)
         self._observation = self._system.observe(self._layout, LANE)[0]
         self._recent = []
-        self._wanted_alternatives = 0
+        self._wanted_alternatives = False
         self._last = Reply("restart", "hello()", "hello")
         return self._last
 
@@ -144,7 +144,8 @@ class Dialogue:
 
     def to_json(self) -> str:
         """The state, for `Policy.start(domain, state=...)`. It survives changed rows."""
-        return json.dumps(snapshots.snapshot(self._system, self._recent))
+        extras = snapshots.Extras(self._recent, self._wanted_alternatives, self._last.done)
+        return json.dumps(snapshots.snapshot(self._system, extras))
 
     def _encode(self, hypotheses: list[tuple[Act, float]]) -> tuple[Array, tuple[str, ...]]:
         coded, ignored = np.zeros(len(hypotheses), HYPOTHESIS), []
@@ -153,15 +154,15 @@ class Dialogue:
             if act.kind in ("restart", "select"):
                 ignored.append(str(act))
                 act = Act("null")
-            act = with_ranges(act, self.domain)
+            act = in_own_terms(act, self.domain)
             strange = encode(act, self.domain, target)
             ignored += [str(item) for item in act.items if item in strange or self._is_idle(item)]
         return coded, tuple(dict.fromkeys(ignored))
 
     def _is_idle(self, item: Item) -> bool:
-        """The tracker follows neither `!=` nor the values of details."""
+        """The search follows neither `!=` nor the values of slots that are no constraints."""
         place = self.domain.places.get(key(item.slot))
-        is_detail = place is not None and self.domain.slots[place].role == Role.DETAIL
+        is_detail = place is not None and self.domain.slots[place].role > Role.NAME
         return item.negated or (is_detail and item.value is not None)
 
     def _mask(self, allowed: Iterable[str]) -> Array:
@@ -178,6 +179,8 @@ class Dialogue:
         if act.kind == "inform":  # name=none first, then the other names
             items = sorted(act.items, key=lambda i: (key(i.slot) != "name", i.value != "none"))
             act = Act(act.kind, tuple(items))
+        else:
+            act = in_own_terms(act, self.domain, is_question=True)
         (spoken,), state = np.zeros(1, ACT), self._state
         encode(act, self.domain, spoken)
         if (spoken.kind == Kind.INFORM) != (state.spoken.kind == Kind.INFORM):
@@ -189,7 +192,7 @@ class Dialogue:
     def _answer(self, ignored: tuple[str, ...], may_leave: bool) -> Reply:
         system, has_left = self._system, bool(self._state.kinds[Kind.BYE] > 0.5)
         self._observation = system.observe(self._layout, LANE)[0]
-        self._wanted_alternatives = self._state.wants_alternatives
+        self._wanted_alternatives = bool(self._state.wants_alternatives)
         (choice,), values = self.policy.decide(system, LANE)
         # In training the answer to a goodbye has no effect, so no network has learned it.
         action = system.speak(0, self.actions.index("bye") if has_left and may_leave else choice)

@@ -8,6 +8,7 @@ from gnnq.dialogue.notation import Act, Item, parse
 from gnnq.domain import Domain
 from gnnq.domain.domain import key
 from gnnq.domain.numbers import range_of
+from gnnq.domain.spelling import NO, YES, category, slot_name
 from gnnq.errors import GnnqError, unknown
 
 ActLike: TypeAlias = str | Act | Mapping[str, Any]
@@ -34,9 +35,18 @@ def as_act(act: Any) -> Act:
     if "(" in act["act"]:
         return parse(act["act"])
     slots = act.get("slots") or {}
-    if not isinstance(slots, Mapping):  # names alone, as for a request
-        slots = dict.fromkeys([slots] if isinstance(slots, str) else slots)
-    return Act(act["act"].lower(), tuple(Item(str(s), _text(value)) for s, value in slots.items()))
+    try:
+        listed = (
+            slots.items()
+            if isinstance(slots, Mapping)
+            else [slots]
+            if isinstance(slots, str)
+            else slots
+        )
+        pairs = [(each, None) if isinstance(each, str) else tuple(each[:]) for each in listed]
+        return Act(act["act"].lower(), tuple(Item(str(s), _text(value)) for s, value in pairs))
+    except (TypeError, ValueError, KeyError) as error:
+        raise GnnqError("slots should be {slot: value}, [[slot, value]] or [slot].") from error
 
 
 def _text(value: Any) -> str | None:
@@ -77,11 +87,24 @@ def _scored(entry: Any) -> tuple[Act, float]:
     return as_act(act), number
 
 
-def with_ranges(act: Act, domain: Domain) -> Act:
-    """The act with each number on a binned slot put as its range: price=479 is a price range."""
-    items = list(act.items)
-    for slot, bins in domain.bins.items():
-        for i, item in enumerate(items):
-            if item.value is not None and key(item.slot) in (key(slot), key(bins.source)):
-                items[i] = Item(slot, range_of(item.value, bins) or item.value, item.negated)
-    return Act(act.kind, tuple(items))
+def in_own_terms(act: Act, domain: Domain, is_question: bool = False) -> Act:
+    """The act as the domain spells it: `Wi-Fi=true` may be `wi_fi=yes`, and `price=479` a range.
+
+    In the system's question, a binned column means its ranges even without a value.
+    """
+    return Act(act.kind, tuple(_in_own_terms(item, domain, is_question) for item in act.items))
+
+
+def _in_own_terms(item: Item, domain: Domain, is_question: bool) -> Item:
+    place = domain.places.get(key(item.slot), domain.places.get(key(slot_name(item.slot))))
+    if place is None:
+        return item
+    slot, value = domain.slots[place], item.value
+    for name, bins in domain.bins.items():
+        if slot.name in (name, bins.source) and (value is not None or is_question):
+            return Item(name, value and (range_of(value, bins) or value), item.negated)
+    if value is not None and key(value) not in slot.codes:
+        value = category(value)
+        if slot.yes_no and key(value) in YES | NO:
+            value = slot.words[slot.yes_no[key(value) in NO]]
+    return Item(slot.name, value, item.negated)

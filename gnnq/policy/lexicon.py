@@ -18,11 +18,12 @@ COMMON = frozenset(
     """a about again all an and any are at be but by can could do does else find for from get give
     good great has have hello how i i'd i'm in is it it's its just like looking me more much my near
     need no not number of ok on one or other place please search should show some something tell
-    thank thanks that the their there they thing think this to want what what's where which with
-    without would yes you""".split()  # noqa: SIM905
+    thank thanks that the their there they thing think this to too very want what what's where which
+    with without would yes you""".split()  # noqa: SIM905
 )
 _WORD = re.compile(r"[$£€]?\d+(?:[.,:]\d+)*(?: ?[ap]m\b)?(?!\w)|\w+(?:'\w+)?[+#]*")
 _BELOW = frozenset(["under", "below", "less", "cheaper", "before", "max", "most", "within", "up"])
+_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _USUAL_ALIASES = {
     "addr|address": ["address", "where is it", "located"],
     "phone|phone_number|telephone": ["phone", "phone number", "telephone", "number"],
@@ -105,7 +106,10 @@ class Lexicon:
     def _match(self, words: list[str], start: int, stop: int, asked: str | None) -> Mention | None:
         span, phrase = words[start:stop], "".join(words[start:stop])
         meanings, similarity = self.phrases.get(phrase, []), 1.0
-        if set(span) <= COMMON:  # "good" is a value only where its slot is the topic
+        if phrase in _NUMBERS and not meanings:
+            phrase = str(_NUMBERS.index(phrase))
+            meanings = self.phrases.get(phrase, [])
+        if set(span) <= COMMON or phrase.isdigit():  # "good" or "2" counts only if its slot is up
             meanings = [m for m in meanings if not m.value or self._is_topic(m.slot, words, asked)]
         if len(span) == 1:
             meanings = meanings + self._ranges(words, start, asked)
@@ -124,7 +128,8 @@ class Lexicon:
 
     def _ranges(self, words: list[str], at: int, asked: str | None) -> list[Item]:
         """The ranges that a number may stand for: of a slot that is the topic, or of its size."""
-        is_limit, number = bool(_BELOW & set(words[max(0, at - 2) : at])), amount(words[at])
+        before, number = words[max(0, at - 3) : at], amount(words[at])
+        is_limit = bool(_BELOW & set(before[-2:])) or before == ["no", "more", "than"]
         ranges = []
         for slot, bins in self.domain.bins.items():
             is_alike = not number or bins.edges[0] / 4 <= number[0] <= bins.edges[-1] * 4

@@ -1,16 +1,17 @@
 """A dialogue's state as plain data. It names slots and values, so it outlives their codes."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gnnq.dialogue.acts import DONTCARE, NO_VALUE
+from gnnq.dialogue.acts import DONTCARE, NO_VALUE, offered_name
 from gnnq.dialogue.compiled import Record
 from gnnq.dialogue.notation import decode, encode, parse
 from gnnq.dialogue.state import MAX_BELIEFS, MAX_OFFERED, Method
 from gnnq.dialogue.system import System
 from gnnq.domain.domain import Slot, key
+from gnnq.domain.spelling import is_numbered
 from gnnq.errors import GnnqError, first_line
 
 FORMAT = 1
@@ -22,7 +23,15 @@ FIELDS = (
 SLOT_FIELDS = ("evidence", "doubt", "volunteered", "requests", "checks", "switched")
 
 
-def snapshot(system: System, recent: list[str]) -> dict[str, Any]:
+class Extras(NamedTuple):
+    """What a `Dialogue` knows beyond the tracker's state."""
+
+    recent: list[str]
+    wanted_alternatives: bool
+    done: bool
+
+
+def snapshot(system: System, extras: Extras) -> dict[str, Any]:
     domain, state, names = system.domain, system.states[0], system.domain.slot("name").words
     offered = np.roll(state.offered[: state.offered_count], -state.offered_count)
     tracked = zip(domain.slots[: len(domain.informable)], state.slots, strict=False)
@@ -36,7 +45,8 @@ def snapshot(system: System, recent: list[str]) -> dict[str, Any]:
         "offered": [names[name] for name in offered],
         "spoken": str(decode(state.spoken, domain)),
         "previous": str(decode(state.previous, domain)),
-        "recent": recent,
+        **extras._asdict(),
+        "numbered": _numbered_rows(system),
         "random": str(state.rng.state),  # as text, since JavaScript would round the number
         "history": {name: state[name].tolist() for name in FIELDS},
         "slots": {
@@ -46,15 +56,30 @@ def snapshot(system: System, recent: list[str]) -> dict[str, Any]:
     }
 
 
-def restore(system: System, saved: str | dict[str, Any]) -> list[str]:
-    """Load a snapshot into a fresh state, less what the domain no longer has. Returns `recent`."""
+def _numbered_rows(system: System) -> dict[str, dict[str, str] | None]:
+    """The rows behind the numbered names that the state holds, to recognise them by."""
+    domain, state, place = system.domain, system.states[0], len(system.domain.constraints)
+    beliefs, words = state.beliefs[: state.belief_count], domain.slots[place].words
+    held = {state.last_offered, offered_name(state.spoken, place)}
+    held |= {*state.offered[: state.offered_count], *beliefs["value"][beliefs["slot"] == place]}
+    numbered = (
+        name for name in sorted(held) if name >= 0 and is_numbered(words[name], domain.kind)
+    )
+    return {words[name]: system.record_named(name) for name in numbered}
+
+
+def restore(system: System, saved: str | dict[str, Any]) -> Extras:
+    """Load a snapshot into a fresh state, less what the domain no longer has."""
     try:
         data = json.loads(saved) if isinstance(saved, str | bytes) else saved
         if data["format"] != FORMAT:
             raise ValueError(f"its format is {data['format']}, and this gnnq reads {FORMAT}")
+        data = _without_moved_names(system, data)
         _restore_beliefs(system, data)
         _restore_history(system, data)
-        return [str(act) for act in data["recent"]]
+        return Extras(
+            list(map(str, data["recent"])), bool(data["wanted_alternatives"]), bool(data["done"])
+        )
     except (
         ValueError,
         LookupError,
@@ -64,6 +89,22 @@ def restore(system: System, saved: str | dict[str, Any]) -> list[str]:
         RecursionError,
     ) as error:
         raise GnnqError(f"This is not a saved dialogue: {first_line(error)}.") from error
+
+
+def _without_moved_names(system: System, data: dict[str, Any]) -> dict[str, Any]:
+    """Forget a numbered entity, such as "item 2", whose number now belongs to another row."""
+    names = system.domain.slot("name")
+    moved = {
+        n for n, row in data["numbered"].items() if system.record_named(_code(names, n)) != row
+    }
+    believed = {name: p for name, p in data["belief"].get("name", {}).items() if name not in moved}
+    is_about_moved = any(item.value in moved for item in parse(data["spoken"]).items)
+    return data | {
+        "belief": data["belief"] | {"name": believed},
+        "offered": [name for name in data["offered"] if name not in moved],
+        "last_offered": None if data["last_offered"] in moved else data["last_offered"],
+        "spoken": "reqmore()" if is_about_moved else data["spoken"],
+    }
 
 
 def _code(slot: Slot, value: str | None) -> int:
@@ -97,7 +138,8 @@ def _restore_history(system: System, data: dict[str, Any]) -> None:
     offered = [code for name in data["offered"] if (code := _code(names, name)) >= 0][-MAX_OFFERED:]
     state.offered[: len(offered)], state.offered_count = offered, len(offered)
     state.last_offered = max(_code(names, data["last_offered"]), NO_VALUE)
-    encode(parse(data["spoken"]), domain, state.spoken)
+    if encode(parse(data["spoken"]), domain, state.spoken):  # it spoke of what is gone
+        encode(parse("reqmore()"), domain, state.spoken)
     encode(parse(data["previous"]), domain, state.previous)
     state.rng.state = int(data["random"])
     _assign(state, FIELDS, data["history"])

@@ -23,6 +23,7 @@ _CUES = {
     "hello": r"^(hello|hi|hey|good (morning|afternoon|evening))",
     "ack": r"^(ok|okay|fine|great|good|alright|perfect|cool)",
 }
+_PREPOSITIONS = {"from": "from|depart|origin|leav", "to": "to$|dest|arriv", "by": "arriv"}
 _ABOUT_THE_OFFER = re.compile(r"^(\w+ )?(is|does|has|are|do) (it|that|this|they)\b|^what(?! about)")
 _NEGATION = re.compile(
     r"\b(no|not|non|without|don't|dont|except|(other|rather) than|anything but)$"
@@ -44,7 +45,7 @@ class Parser:
         cues = [kind for kind, cue in _CUES.items() if re.search(rf"\b({cue})\b", rest)]
         if cues and cues[0] in ("restart", "repeat", "bye"):
             return [(Act(cues[0]), 1.0)]
-        is_question = bool(_ABOUT_THE_OFFER.search(rest)) and "have" not in words[:4]
+        is_question = bool(_ABOUT_THE_OFFER.search(rest)) and "you have" not in rest
         nbest = []
         for items, score in self._readings(words, mentions, asked):
             for mention in mentions:
@@ -63,6 +64,7 @@ class Parser:
             before = words[max(0, mention.start - 3) : mention.start]
             options = (
                 [each for each in mention.values if self.lexicon.names(each.slot, after)]
+                or [each for each in mention.values if _follows_its_preposition(each, before)]
                 or [each for each in mention.values if self.lexicon.names(each.slot, before)]
                 or [each for each in mention.values if each.slot == asked]
                 or [each for each in mention.values if each.slot != "name"]
@@ -83,11 +85,19 @@ class Parser:
         slots = map(self.domain.slot, mention.slots)
         slot = next((each for each in slots if each.role == Role.CONSTRAINT), None)
         if slot and not is_question:
+            after = " ".join(words[mention.stop : mention.stop + 3])
+            if re.search(r"(not|n't) (needed|necessary|important)", after):
+                return Item(slot.name, "dontcare")
             if is_easy and ("any" not in words or words[mention.start - 1] == "any"):
                 return Item(slot.name, "dontcare")
             if slot.yes_no:
                 return Item(slot.name, slot.words[slot.yes_no[_is_negated(words, mention)]])
         return Item(mention.slots[0])
+
+
+def _follows_its_preposition(item: Item, before: list[str]) -> bool:
+    slots = _PREPOSITIONS.get(before[-1]) if before else None
+    return bool(slots and re.match(slots, item.slot))
 
 
 def _is_negated(words: list[str], mention: Mention) -> bool:

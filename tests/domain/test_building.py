@@ -184,3 +184,33 @@ def test_limits():
     large = gnnq.load_domain(pd.DataFrame({"area": AREAS * 2000}))
     with pytest.raises(gnnq.GnnqError, match="flat vector"):
         gnnq.DialogueEnv(large)
+
+
+def test_thousands_free_and_doubtful_numbers():
+    domain = load(
+        {"bins": {"fee": [1, 1000]}},
+        fee=["free", "$900", "$1.2k", "TBA"] * 3,
+        rate=["£5/day", "£9/week"] * 6,
+    )
+    assert [domain.record(row)["fee_range"] for row in range(4)] == [
+        "under 1",
+        "1 to 1000",
+        "1000 or more",
+        "not available",
+    ]
+    with pytest.raises(gnnq.GnnqError, match="decimal mark"):
+        load(price=["900", *(f"{i}.500" for i in range(1, 12))])
+    assert load(course=[f"CSE{100 + i}" for i in range(12)]).bins == {}
+
+
+@pytest.mark.parametrize(
+    "schema", [{"bins": {"aera": [3]}}, {"values": {"aera": ["x"]}}, {"details": ["aera"]}]
+)
+def test_a_typo_in_the_schema_is_an_error(schema):
+    with pytest.raises(gnnq.GnnqError, match="Did you mean 'area'"):
+        load(schema | {"constraints": ["area"]})
+
+
+def test_a_dataframes_index_and_float32():
+    domain = gnnq.load_domain(pd.DataFrame({"rating": np.float32([4.1, 3.2] * 6)}, index=NAMES))
+    assert domain.record(0) == {"name": "place a", "rating": "4.1"}

@@ -170,3 +170,17 @@ def test_a_mangled_file_is_read_or_refused(tmp_path_factory, data, sample):
     except gnnq.GnnqError:
         return
     assert gnnq.evaluate("heuristic", domain, dialogues=5).turns >= 1
+
+
+def test_symbols_in_utf_8(tmp_path):
+    (tmp_path / "t.csv").write_text("name,parking\nA,✓\nB,10 €\nC,✓\nD,10 €\n", encoding="utf-8")
+    assert gnnq.load_domain(tmp_path / "t.csv").slot("parking").values == ("10 €", "✓")
+
+
+def test_merged_cells_count_for_each_row(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        FRAME.sort_values("Part of Town").set_index(["Part of Town", "Name"]).to_excel(book)
+        assert book.sheets["Sheet1"].merged_cells.ranges
+    assert sorted(
+        records(gnnq.load_domain(tmp_path / "t.xlsx"))[1], key=lambda r: r["name"]
+    ) == sorted(EXPECTED[1], key=lambda r: r["name"])

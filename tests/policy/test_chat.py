@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,12 @@ from gnnq.policy.understanding import Parser
 
 RESTAURANTS = Parser(gnnq.load_domain("demo-restaurants"))
 BIKES = Parser(gnnq.load_domain("docs/examples/bikes.csv"))
+TOWNS = ["ely", "york"] * 3
+TRIPS = Parser(
+    gnnq.load_domain(
+        pd.DataFrame({"departure": TOWNS, "destination": TOWNS[::-1], "stops": [1, 2] * 3})
+    )
+)
 
 
 @pytest.mark.parametrize(
@@ -51,6 +58,14 @@ BIKES = Parser(gnnq.load_domain("docs/examples/bikes.csv"))
         (BIKES, "less than 1,100", None, "inform(price_range=800 to 1100)"),
         (BIKES, "under 1000 pounds", None, "inform(price_range=800 to 1100)"),
         (BIKES, "something cheap", None, "inform(price_range=under 800)"),
+        (BIKES, "no more than 800", None, "inform(price_range=under 800)"),
+        (BIKES, "not too expensive", None, "reqalts(price_range!=1800 or more)"),
+        (BIKES, "does it have electric?", None, "request(electric)"),
+        (BIKES, "what do you have in red", None, "inform(colour=red)"),
+        (BIKES, "electric is not needed", None, "inform(electric=dontcare)"),
+        (TRIPS, "from ely to york", None, "inform(departure=ely,destination=york)"),
+        (TRIPS, "for 2 people", None, "null()"),
+        (TRIPS, "two stops", None, "inform(stops=2)"),
         (BIKES, "I need 2 of them", None, "null()"),
         (BIKES, "pebble & pine", None, "inform(brand=Pebble & Pine)"),
         (BIKES, "how much is it?", None, "request(price)"),

@@ -66,6 +66,7 @@ def test_unknown_input_is_reported_and_the_rest_is_used(dialogue):
         {"nbest": "infrom(area=west)"},
         {"nbest": [("inform(area=west)", float("nan"))]},
         {"nbest": 5},
+        {"nbest": {"act": "inform", "slots": [{"slot": "area", "value": "west"}]}},
         {"nbest": "inform(area=west)", "allowed": ["reqest_area"]},
         {"nbest": "inform(area=west)", "allowed": []},
         {"nbest": "inform(area=west)", "heard": "shout()"},
@@ -147,3 +148,33 @@ def test_state_survives_changed_rows():
 def test_a_damaged_state_is_refused(dialogue, change):
     with pytest.raises(gnnq.GnnqError, match="not a saved dialogue"):
         dialogue.policy.start(state=json.loads(dialogue.to_json()) | change)
+
+
+def test_a_numbered_name_does_not_pass_to_another_row():
+    policy, nameless = gnnq.load("heuristic"), SHOPS.drop(columns="name")
+    dialogue = policy.start(gnnq.load_domain(nameless))
+    assert dialogue.respond("inform(area=south,wifi=yes)").record["phone"] == "04"
+    same, shifted = (
+        policy.start(gnnq.load_domain(t), state=dialogue.to_json())
+        for t in (nameless, nameless[1:])
+    )
+    assert same.respond("request(phone)").record["phone"] == "04"
+    assert shifted.respond("repeat()").act == "reqmore()"
+    assert shifted.respond("request(phone)").record is None
+
+
+def test_the_tables_own_spellings_work():
+    table = SHOPS.rename(columns={"wifi": "Wi-Fi"}).assign(
+        stars=[3.0, 4.0] * 3, price=range(10, 70, 10)
+    )
+    dialogue = gnnq.load("heuristic").start(gnnq.load_domain(table))
+    assert (
+        dialogue.respond({"act": "inform", "slots": [["Wi-Fi", "TRUE"], ["stars", "4.0"]]}).ignored
+        == ()
+    )
+    dialogue.respond("affirm()", heard="confirm(price=10)")
+    assert [dialogue.belief[s] for s in ("wi_fi", "stars", "price_range")] == [
+        {"yes": 1},
+        {"4": 1},
+        {"under 30": 1},
+    ]
