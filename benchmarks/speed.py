@@ -36,24 +36,29 @@ def yardstick():
         total += i
 
 
-SCALE = 0.59 / np.median([cpu_seconds(yardstick) for _ in range(3)])
+def with_scale(function, *arguments, **options):
+    """The result, and a scale from yardsticks just before and after: a machine's pace drifts."""
+    before, result = cpu_seconds(yardstick), function(*arguments, **options)
+    return result, 2 * 0.59 / (before + cpu_seconds(yardstick))
 
 
 def seconds(function, *arguments, **options):
-    return SCALE * cpu_seconds(function, *arguments, **options)
+    spent, scale = with_scale(cpu_seconds, function, *arguments, **options)
+    return spent * scale
 
 
 def process(*arguments, **variables):
-    """A fresh Python's seconds, peak megabytes and output."""
+    """A fresh Python's seconds, peak megabytes, output and scale."""
     command, env = [sys.executable, *map(str, arguments)], os.environ | variables
     with tempfile.TemporaryFile("w+") as output:
-        child = subprocess.Popen(command, env=env, stdout=output, stderr=output)
-        _, status, usage = os.wait4(child.pid, 0)
+        options = {"env": env, "stdout": output, "stderr": output}
+        ended, scale = with_scale(lambda: os.wait4(subprocess.Popen(command, **options).pid, 0))
+        _, status, usage = ended
         output.seek(0)
         text = output.read()
     if status:
         raise RuntimeError(text)
-    return SCALE * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024, text
+    return scale * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024, text, scale
 
 
 def line(what, figure):
@@ -78,7 +83,7 @@ def start():
     for command in ("--help", "zoo", f"evaluate {UNIVERSAL} --domain Laptops11 --dialogues 5000"):
         line(f"gnnq {command}"[:60], f"{process('-m', 'gnnq', *command.split())[0]:.2f} s")
     for count in (10_000, 1_000_000):
-        _, peak, _ = process("-m", "gnnq", "evaluate", "handcrafted", "--dialogues", count)
+        _, peak, *_ = process("-m", "gnnq", "evaluate", "handcrafted", "--dialogues", count)
         line(f"peak memory of gnnq evaluate, {count:,} dialogues", f"{peak:.0f} MB")
 
 
@@ -148,8 +153,8 @@ print("\\n", json.dumps(time.process_time() - start))
 def fit(recipe, domain, dialogues):
     """Under a plain `Trainer`, with its progress bar, logs, validation and checkpoints."""
     with tempfile.TemporaryDirectory() as folder:
-        _, peak, output = process("-c", FIT, recipe, domain, dialogues, folder)
-    return SCALE * json.loads(output.split()[-1]), peak
+        _, peak, output, scale = process("-c", FIT, recipe, domain, dialogues, folder)
+    return scale * json.loads(output.split()[-1]), peak
 
 
 def train():
@@ -215,6 +220,6 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
-    line("yardstick", f"{0.59 / SCALE:.2f} s")
+    line("yardstick", f"{cpu_seconds(yardstick):.2f} s")
     for name in sys.argv[1:] or SECTIONS:
         SECTIONS[name]()

@@ -7,8 +7,8 @@ import gnnq
 import zoo
 
 SEEDS = range(3)
-BUDGETS = [25, 50, 75, 100, 150, 200, 300, 400, 1000]
-TEST_DIALOGUES = 10_000
+BUDGETS = [50, 100, 200, 400, 1000]
+TEST_DIALOGUES = 5000
 
 
 def score(policies, domain, envs):
@@ -47,9 +47,9 @@ def hotels():
 
 def left_out():
     for domain in zoo.DOMAINS:
-        policy = zoo.train_universal([each for each in zoo.DOMAINS if each != domain], 100_000)
+        policy = zoo.train_universal([each for each in zoo.DOMAINS if each != domain], 50_000)
         print(
-            f"{domain}, never seen, 100000 elsewhere: {score([policy], domain, zoo.ENVS)}",
+            f"{domain}, never seen, 50000 elsewhere: {score([policy], domain, zoo.ENVS)}",
             flush=True,
         )
 

@@ -75,7 +75,8 @@ def build(name):
         return train(
             gnnq.DQN.from_pretrained("gnn-plus.universal", **settings), tag, SPECIALISING[tag]
         )
-    return train(gnnq.DQN.from_recipe(recipe, **long_run(100_000)), tag, 100_000)
+    dialogues = 100_000 if tag == "Laptops11" else 50_000
+    return train(gnnq.DQN.from_recipe(recipe, **long_run(dialogues)), tag, dialogues)
 
 
 def history(name):

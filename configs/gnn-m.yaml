@@ -7,8 +7,8 @@ steps: 2
 learning_rate: 0.002
 weight_decay: 0.05
 batch_size: 64
-updates_per_dialogue: 0.5
-early_updates: 1200
+updates_per_dialogue: 0.35
+early_updates: 1000
 discount: 0.99
 target_rate: 0.02
 averaging: 0.2

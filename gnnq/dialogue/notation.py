@@ -1,5 +1,6 @@
 """Acts as text, in PyDial's notation: `inform(food="thai",name!="the gandhi")`."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -57,6 +58,7 @@ class Act(NamedTuple):
         return f"{self.kind}({','.join(map(str, self.items))})"
 
 
+@functools.lru_cache(maxsize=1024)  # a few acts make up most of what users say
 def parse(text: str) -> Act:
     """Read an act. Quotes around values are optional, and a backslash escapes a quote."""
     match = _ACT.fullmatch(text) if len(text) <= MAX_ACT_LENGTH else None

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,7 @@ BENCHMARK = {
 """The fingerprints of the three domains that follow the benchmark's goal rule and quirks."""
 
 
+@lru_cache(maxsize=4096)
 def key(text: str) -> str:
     """The form in which names and values are compared: case, spacing and a full stop aside."""
     folded = unicodedata.normalize("NFKC", text).replace("_", " ").casefold()

@@ -38,6 +38,10 @@ class FlatQNetwork(QNetwork):
         self.norms = nn.ModuleList(nn.LayerNorm(n) if layer_norm else nn.Identity() for n in hidden)
         self.head = nn.Linear(sizes[-1], actions + dueling)
 
+    @property
+    def some_weight(self) -> Tensor:
+        return self.head.weight
+
     def q_values(self, observations: Tensor, graph: Data | None = None) -> Tensor:
         h = observations
         for layer, norm in zip(self.layers, self.norms, strict=True):

@@ -57,6 +57,10 @@ class GraphQNetwork(QNetwork):
             for parameter in (*self.head_i.parameters(), *self.head_s.parameters()):
                 parameter.mul_(0.1)
 
+    @property
+    def some_weight(self) -> Tensor:
+        return self.input_i.weight
+
     def q_values(self, observations: Tensor, graph: Data | None = None) -> Tensor:
         return self.from_nodes(*split(observations, *self.inputs), graph)
 

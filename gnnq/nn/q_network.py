@@ -20,6 +20,11 @@ class QNetwork(nn.Module):
         self.inputs = inputs
         self.generator = torch.Generator()
 
+    @property
+    def some_weight(self) -> Tensor:
+        """Tells the device and dtype, faster than `parameters()` does."""
+        raise NotImplementedError
+
     def forward(self, state: Tensor | Data) -> Tensor:
         """`[actions]` for a `Data`; `[batch, actions]` for a `Batch` or `[batch, width]`."""
         if isinstance(state, Tensor):

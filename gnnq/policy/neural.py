@@ -83,8 +83,8 @@ class NeuralPolicy(LearnedPolicy):
 def run(network: QNetwork, observations: Array) -> Array:
     """The network's outputs, as NumPy in and out, wherever its weights are."""
     with torch.inference_mode(), one_thread():
-        inputs = torch.from_numpy(observations).to(next(network.parameters()))
-        return network(inputs).float().cpu().numpy()
+        inputs = torch.from_numpy(observations).to(network.some_weight)
+        return network(inputs).float().numpy(force=True)
 
 
 def build_network(record: PolicyRecord, layer: LayerClass | None = None, seed: int = 0) -> QNetwork:

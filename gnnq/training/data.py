@@ -55,7 +55,7 @@ class DialogueDataModule(LightningDataModule):
         dialogues: int = 4000,
         seed: int = 0,
         epochs: int = 10,
-        val_dialogues: int = 500,
+        val_dialogues: int = 250,
         test_dialogues: int = 5000,
         **settings: Any,
     ) -> None:
