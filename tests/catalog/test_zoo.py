@@ -60,9 +60,10 @@ def test_each_paper_variant_beats_its_published_mean(name):
 def test_graphs_and_dense_inputs_give_the_same_values(benchmark_data, name):
     policy = gnnq.load(name)
     domain = policy.record.scores[-1]["domain"]
-    dialogue = policy.start(domain)
+    dialogue, heard = policy.start(domain), "hello()"
     for turn in gnnq.sample_dialogues(policy, domain, env=6)[0].turns:
-        dense = torch.tensor(list(dialogue.respond(turn.nbest).q_values.values()))
+        dense = torch.tensor(list(dialogue.respond(turn.nbest, heard).q_values.values()))
+        heard = turn.system
         torch.testing.assert_close(policy.network(dialogue.graph), dense, atol=1e-4, rtol=1e-4)
 
 
