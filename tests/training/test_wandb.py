@@ -49,7 +49,8 @@ def run(line, home, **variables):
 
 def test_a_run_logs_recipe_curves_samples_edges_and_policy_and_resumes_as_itself(tmp_path):
     done = run(
-        "train --config gnn-a-c --dialogues 60 --early-updates 0 --wandb --out run",
+        "train --config gnn-a-c --dialogues 60 --early-updates 0 --updates-per-dialogue 1 "
+        "--wandb --out run",
         tmp_path,
         WANDB_MODE="offline",
     )
