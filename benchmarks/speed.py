@@ -82,7 +82,7 @@ def start():
     line("import torch and PyG", f"{process('-c', 'import torch, torch_geometric')[0]:.2f} s")
     for command in ("--help", "zoo", f"evaluate {UNIVERSAL} --domain Laptops11 --dialogues 5000"):
         line(f"gnnq {command}"[:60], f"{process('-m', 'gnnq', *command.split())[0]:.2f} s")
-    for count in (10_000, 1_000_000):
+    for count in (10_000, 1_000_000):  # meaningful only if this section comes first
         _, peak, *_ = process("-m", "gnnq", "evaluate", "handcrafted", "--dialogues", count)
         line(f"peak memory of gnnq evaluate, {count:,} dialogues", f"{peak:.0f} MB")
 
