@@ -111,7 +111,7 @@ class Dialogue:
         if score >= 0.5 and top.kind == "restart":
             return self.restart()
         if score >= 0.5 and top.kind == "repeat" and heard is None and allowed is None:
-            return replace(self._last, action="repeat", ignored=())
+            return replace(self._last, action="repeat", q_values=None, ignored=())
         coded, ignored = self._encode(hypotheses)
         mask = None if allowed is None else self._mask(allowed)
         if heard is not None:
