@@ -16,16 +16,21 @@ if TYPE_CHECKING:
     from gnnq.domain import Domain, load_domain
     from gnnq.errors import GnnqError
     from gnnq.evaluation import Result, evaluate, sample_dialogues
+    from gnnq.experiments.confusion import confusion_matrix
     from gnnq.policy.base import Policy
     from gnnq.policy.chat import Chat
     from gnnq.policy.dialogue import Dialogue, Reply
     from gnnq.policy.export import export
     from gnnq.policy.loading import load
+    from gnnq.policy.rule_lists import RuleList, Situation
     from gnnq.simulator.environments import Environment
     from gnnq.simulator.gym import DialogueEnv, DialogueVectorEnv
+    from gnnq.training.companion import Companion
     from gnnq.training.data import DialogueDataModule
     from gnnq.training.dqn import DQN
     from gnnq.training.learners import A2C, ENAC, GPSarsa, learner_for
+    from gnnq.training.live import LiveCompanion
+    from gnnq.training.outcomes import efficiency_loss, safety_loss
 
 __version__ = "0.1.0"
 
@@ -36,16 +41,21 @@ _HOMES = {
     "domain": ["Domain", "load_domain"],
     "errors": ["GnnqError"],
     "evaluation": ["Result", "evaluate", "sample_dialogues"],
+    "experiments.confusion": ["confusion_matrix"],
     "policy.base": ["Policy"],
     "policy.chat": ["Chat"],
     "policy.dialogue": ["Dialogue", "Reply"],
     "policy.export": ["export"],
     "policy.loading": ["load"],
+    "policy.rule_lists": ["RuleList", "Situation"],
     "simulator.environments": ["Environment"],
     "simulator.gym": ["DialogueEnv", "DialogueVectorEnv"],
+    "training.companion": ["Companion"],
     "training.data": ["DialogueDataModule"],
     "training.dqn": ["DQN"],
     "training.learners": ["A2C", "ENAC", "GPSarsa", "learner_for"],
+    "training.live": ["LiveCompanion"],
+    "training.outcomes": ["efficiency_loss", "safety_loss"],
 }
 __all__ = ["nn", *(name for names in _HOMES.values() for name in names)]
 

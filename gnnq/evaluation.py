@@ -1,21 +1,21 @@
 """Scoring a policy against the simulated user, and reading its dialogues."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from gnnq.dialogue.actions import action_names
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import layout
 from gnnq.dialogue.notation import decode
-from gnnq.domain import DomainLike, load_domain
+from gnnq.domain import Domain, DomainLike, load_domain
 from gnnq.errors import GnnqError
 from gnnq.policy.base import Policy
 from gnnq.policy.loading import PolicyLike, load
 from gnnq.simulator.batch import Ending, Purpose, Simulator
-from gnnq.simulator.environments import SIMULATOR_VERSION, EnvironmentLike, environment
+from gnnq.simulator.environments import SIMULATOR_VERSION, Environment, EnvironmentLike, environment
 
 LANES = 256
 MEASURES = {
@@ -77,7 +77,7 @@ def evaluate(
     """
     check_count("dialogues", dialogues)
     conditions, domain, policy = environment(env, **settings), load_domain(domain), load(policy)
-    simulator = Simulator(domain, [conditions], min(LANES, dialogues), dialogues, seed)
+    simulator = simulator_for(policy, domain, [conditions], dialogues, seed)
     return Result(
         **play(policy, simulator),
         dialogues=int(dialogues),
@@ -90,6 +90,20 @@ def evaluate(
     )
 
 
+def simulator_for(
+    policy: Policy,
+    domain: Domain,
+    environments: Sequence[Environment],
+    dialogues: int,
+    seed: int,
+    purpose: Purpose = Purpose.TEST,
+    lanes: int = LANES,
+) -> Simulator:
+    policy.check(domain)
+    size = min(lanes, dialogues)
+    return Simulator(domain, environments, size, dialogues, seed, purpose, policy.action_set)
+
+
 def check_count(name: str, count: object) -> None:
     if not isinstance(count, Integral) or int(count) < 1:
         raise GnnqError(f"{name} must be a whole number above 0, not {count!r}.")
@@ -97,7 +111,6 @@ def check_count(name: str, count: object) -> None:
 
 def play(policy: Policy, simulator: Simulator) -> dict[str, Any]:
     """Play all of the simulator's dialogues, and return each measure's mean and standard error."""
-    policy.check(simulator.domain)
     actions = np.zeros(len(simulator.lanes), np.int64)
     count, sums, squares = 0, np.zeros(len(MEASURES)), np.zeros(len(MEASURES))
     while not simulator.finished:
@@ -162,8 +175,9 @@ def sample_dialogues(
 ) -> list[Transcript]:
     """The first dialogues that `evaluate` plays with the same arguments, turn by turn."""
     domain, policy = load_domain(domain), load(policy)
-    policy.check(domain)
-    simulator = Simulator(domain, [environment(env, **settings)], 1, dialogues, seed, Purpose.TEST)
+    simulator = simulator_for(
+        policy, domain, [environment(env, **settings)], dialogues, seed, lanes=1
+    )
     transcripts = []
     while not simulator.finished:
         transcripts.append(_transcribe(policy, simulator))
@@ -173,7 +187,7 @@ def sample_dialogues(
 
 def _transcribe(policy: Policy, simulator: Simulator) -> Transcript:
     domain, user, lane = simulator.domain, simulator.users[0], np.arange(1)
-    names, shape = action_names(domain.constraints), layout(policy.features, domain)
+    names, shape = simulator.actions, layout(policy.features, domain)
     wants, asks = (decode(each, domain).items for each in (user.constraints, user.requests))
     goal = f"{', '.join(map(str, wants))}; asks for {', '.join(item.slot for item in asks)}"
     turns = []

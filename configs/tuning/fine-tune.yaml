@@ -1,5 +1,7 @@
 # What replaces a policy's own settings when it is fine-tuned. A few hundred dialogues say far less
 # than pretraining did, so the steps are small and the policy is the mean of all weights so far.
+learner: dqn
+teacher: ""
 learning_rate: 0.0001
 learning_rate_halflife: 0
 weight_decay: 0.0

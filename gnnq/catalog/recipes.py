@@ -32,7 +32,7 @@ class Architecture:
         layer_norm: Normalise the states after each layer.
         dueling: Split each Q-value into the state's value and the action's advantage.
         hidden: The hidden layers of a flat network.
-        dropout: The dropout after each hidden layer of a flat network.
+        dropout: The dropout after each hidden layer, or in a graph network before the heads.
     """
 
     network: Literal["graph", "flat"] = "graph"
@@ -74,6 +74,7 @@ class Recipe(Architecture):
     Attributes:
         name: The name under which results are listed.
         learner: The learning algorithm.
+        action_set: The summary actions: the benchmark's summary-1, or offers-1.
         learning_rate: Adam's step size at the start.
         learning_rate_halflife: It falls as 1 / (1 + dialogues / this). 0 keeps it constant.
         weight_decay: AdamW's decay.
@@ -101,10 +102,18 @@ class Recipe(Architecture):
         gp_noise: For GP-Sarsa, the standard deviation of a return.
         gp_threshold: For GP-Sarsa, how novel a state must be to enter the dictionary.
         gp_exploration: For GP-Sarsa, the factor on the posterior's deviation when it samples Q.
+        teacher: For a companion or A2C: a rule list such as R1,R2,R3, or a policy's name or folder.
+        example_dialogues: The teacher leads this many dialogues and leaves. 0 lets certainty say.
+        votes: For a companion, the passes with dropout that vote on each action.
+        certainty_threshold: The teacher steps back as the mean share of the votes nears this.
+        certainty_window: The dialogues over which that mean is taken.
+        advice: The scaled reward for doing as the teacher would, and the cost of not doing so.
+        two_pools: Replay the teacher's turns apart from the student's.
     """
 
     name: str = "custom"
-    learner: Literal["dqn", "a2c", "enac", "gp-sarsa"] = "dqn"
+    learner: Literal["dqn", "a2c", "enac", "gp-sarsa", "companion"] = "dqn"
+    action_set: Literal["summary-1", "offers-1"] = "summary-1"
     learning_rate: float = within(1e-3, 0)
     learning_rate_halflife: int = within(0, 0)
     weight_decay: float = within(0.0, 0)
@@ -132,6 +141,24 @@ class Recipe(Architecture):
     gp_noise: float = within(5.0, 1e-3)
     gp_threshold: float = within(0.01, 1e-9)
     gp_exploration: float = within(3.0, 0)
+    teacher: str = ""
+    example_dialogues: int = within(0, 0)
+    votes: int = within(32, 1, 1024)
+    certainty_threshold: float = within(0.7, 0, 1)
+    certainty_window: int = within(250, 1, 100_000)
+    advice: float = within(0.05, 0)
+    two_pools: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.action_set == "offers-1" and self.network == "graph":
+            raise GnnqError("A graph network needs the action set summary-1.")
+        if self.teacher and self.learner not in ("companion", "a2c"):
+            raise GnnqError("This recipe takes no teacher. companion and gnn-plus-taught do.")
+        if self.teacher and self.learner == "a2c" and not self.example_dialogues:
+            raise GnnqError("A2C with a teacher needs example_dialogues.")
+        if self.learner == "companion" and not self.dropout:
+            raise GnnqError("A companion needs dropout, to tell how certain it is.")
 
     @property
     def architecture(self) -> Architecture:
@@ -170,11 +197,19 @@ def load_recipe(recipe: RecipeLike, **changes: Any) -> Recipe:
 def fine_tuning_recipe(
     trained_with: dict[str, Any], architecture: Architecture, changes: dict[str, Any]
 ) -> Recipe:
-    """A policy's own recipe, under the gentler settings of `fine-tune.yaml` and then `changes`."""
+    """A policy's own recipe, under the gentler settings of `fine-tune.yaml` and then `changes`.
+
+    With a teacher among them, a policy that had none is taught as in `gnn-plus-taught`.
+    """
     gentle = read_settings(shipped("configs") / "tuning" / "fine-tune.yaml")
+    if changes.get("teacher") or changes.get("learner") == "companion":
+        teaching = read_settings(shipped("configs") / "gnn-plus-taught.yaml")
+        known = trained_with if trained_with.get("learner") == "companion" else teaching
+        gentle |= {name: known.get(name, teaching[name]) for name in teaching if name != "base"}
     recipe = load_recipe(trained_with | dataclasses.asdict(architecture) | gentle, **changes)
-    if recipe.architecture != architecture:
-        raise GnnqError("Fine-tuning cannot change a policy's architecture.")
+    shape = dataclasses.replace(recipe.architecture, dropout=architecture.dropout)
+    if shape != architecture or recipe.action_set != trained_with.get("action_set", "summary-1"):
+        raise GnnqError("Fine-tuning cannot change a policy's architecture or action set.")
     return recipe
 
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "data": "Fetch the benchmark's domains.",
     "benchmark": "Train and score recipes over tasks and seeds.",
     "report": "Make tables and curves from benchmark results.",
+    "companion": "Compare ways of learning safely from users.",
     "explain": "Show a dialogue turn by turn, as a web page.",
 }
 

@@ -1,4 +1,3 @@
-import io
 from pathlib import Path
 
 from jsonargparse import ArgumentParser, Namespace
@@ -26,15 +25,16 @@ def run(args: Namespace) -> None:
     made = tables(results, args.baseline)
     markdown = "\n".join(table.markdown() for table in made)
     if args.out:
-        folder, picture = Path(args.out), io.BytesIO()
+        from gnnq.training.pictures import to_png
+
+        folder = Path(args.out)
         if not args.overwrite:
             refuse_to_overwrite(folder, "add --overwrite")
-        learning_curves(results).savefig(picture, format="png", dpi=100)
         latex = "\n".join(table.latex() for table in made)
         files = {
             "report.md": markdown.encode(),
             "report.tex": latex.encode(),
-            "curves.png": picture.getvalue(),
+            "curves.png": to_png(learning_curves(results)),
         }
         write_files({folder / name: content for name, content in files.items()})
     print(printable(markdown))

@@ -1,4 +1,4 @@
-"""Summary actions: their names, their masks and the full acts that they stand for.
+"""The benchmark's summary actions, `summary-1`: their names, masks and full acts.
 
 Each constraint slot has the three `Question`s, slot after slot. The `General` ones follow.
 """
@@ -12,8 +12,6 @@ from gnnq.dialogue.compiled import Record, rule
 from gnnq.dialogue.informs import answer_by_name, believed_name, offer_alternative, offer_match
 from gnnq.dialogue.lookup import Table
 from gnnq.dialogue.state import Method
-
-ACTION_SET = "summary-1"
 
 
 class Question(IntEnum):
@@ -40,11 +38,6 @@ ENOUGH_ACCEPTED = 4
 def action_names(constraints: Sequence[str]) -> tuple[str, ...]:
     questions = [f"{each.name.lower()}_{slot}" for slot in constraints for each in Question]
     return (*questions, *(each.name.lower() for each in General))
-
-
-@rule
-def action_count(ontology: Record) -> int:
-    return int(QUESTIONS * ontology.constraints + GENERAL)
 
 
 @rule

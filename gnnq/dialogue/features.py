@@ -11,7 +11,8 @@ import math
 from typing import NamedTuple
 
 from gnnq.dialogue import acts
-from gnnq.dialogue.actions import GENERAL, QUESTIONS, General
+from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS, action_names
+from gnnq.dialogue.actions import GENERAL, General
 from gnnq.dialogue.acts import DONTCARE, NO_VALUE, USER_KINDS, Kind
 from gnnq.dialogue.beliefs import is_accepted
 from gnnq.dialogue.compiled import Array, Record, rule
@@ -34,12 +35,13 @@ PLUS_WIDTHS = (62, 22)
 
 
 class Layout(NamedTuple):
-    """The shape of an observation."""
+    """The shape of an observation, and of the mask that goes with it."""
 
     features: str
     global_width: int
     slot_width: int
     slots: int
+    action_set: str = BENCHMARK_ACTIONS
 
     @property
     def width(self) -> int:
@@ -47,19 +49,21 @@ class Layout(NamedTuple):
 
     @property
     def actions(self) -> int:
-        return QUESTIONS * self.slots + GENERAL
+        return len(action_names(self.action_set, [""] * self.slots))
 
     @property
     def code(self) -> int:
         return FEATURE_SETS.index(self.features)
 
 
-def layout(features: str, domain: Domain) -> Layout:
+def layout(features: str, domain: Domain, action_set: str = BENCHMARK_ACTIONS) -> Layout:
     if features not in FEATURE_SETS:
         raise unknown("feature set", features, FEATURE_SETS)
+    if features == "plus-1" and action_set != BENCHMARK_ACTIONS:
+        raise GnnqError(f"The features plus-1 go only with the action set {BENCHMARK_ACTIONS}.")
     if features != "flat-1":
         widths = PAPER_WIDTHS if features == "paper-1" else PLUS_WIDTHS
-        return Layout(features, *widths, len(domain.constraints))
+        return Layout(features, *widths, len(domain.constraints), action_set)
     beliefs = sum(domain.slot(name).size + 2 for name in domain.informable)
     width = beliefs + DIALOGUE_WIDTH + len(domain.slots) + SEARCH_WIDTH
     if width > MAX_FLAT_WIDTH:
@@ -67,7 +71,7 @@ def layout(features: str, domain: Domain) -> Layout:
             f"The flat vector of {domain.name} would have {width:,} entries, and the limit is "
             f"{MAX_FLAT_WIDTH:,}. Use a graph recipe such as gnn-plus (features plus-1)."
         )
-    return Layout(features, width, 0, len(domain.constraints))
+    return Layout(features, width, 0, len(domain.constraints), action_set)
 
 
 @rule

@@ -2,15 +2,13 @@
 
 from enum import IntEnum
 
+from gnnq.dialogue.action_sets import perform
 from gnnq.dialogue.actions import (
     QUESTIONS,
     General,
     Question,
-    action_count,
     general_action,
-    is_allowed,
     is_sensible,
-    perform,
     question_action,
 )
 from gnnq.dialogue.beliefs import is_accepted
@@ -32,22 +30,21 @@ class Rule(IntEnum):
 
 
 @rule
-def write_mask(ontology: Record, state: Record, mask: Array) -> None:
-    for action in range(action_count(ontology)):
-        mask[action] = is_allowed(ontology, state, action)
+def choose(ontology: Record, table: Table, state: Record, action: int, mask: Array) -> int:
+    """The summary action that a `Rule` picks from `mask`. Any other action stays as it is."""
+    if action == Rule.HEURISTIC:
+        return _heuristic(ontology, table, state, mask)
+    return _random(state, mask) if action == Rule.RANDOM else action
 
 
 @rule
 def speak(ontology: Record, table: Table, state: Record, action: int, mask: Array) -> int:
-    """Carry out a summary action or a `Rule`'s choice from `mask`, and return the action."""
+    """Carry out a summary action or a `Rule`'s choice, and return the action."""
+    action = choose(ontology, table, state, action, mask)
     if action == Rule.HANDCRAFTED:
         handcrafted(ontology, table, state)
-        return action
-    if action == Rule.HEURISTIC:
-        action = _heuristic(ontology, table, state, mask)
-    elif action == Rule.RANDOM:
-        action = _random(state, mask)
-    perform(ontology, table, state, action)
+    else:
+        perform(ontology, table, state, action)
     return action
 
 

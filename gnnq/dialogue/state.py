@@ -48,6 +48,7 @@ STATE = record(
     rng=STREAM,
     masks="u1",
     mask_bye="u1",
+    action_set="u1",
     turn="i4",
     # Beliefs.
     method=("f8", METHODS),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gnnq.dialogue import rules, state, tracker
-from gnnq.dialogue.actions import GENERAL, QUESTIONS
+from gnnq.dialogue.action_sets import ACTION_SETS, BENCHMARK_ACTIONS, action_names, write_mask
 from gnnq.dialogue.acts import DONTCARE
 from gnnq.dialogue.beliefs import rank_values
 from gnnq.dialogue.compiled import Array, kernel
@@ -15,11 +15,12 @@ from gnnq.domain.domain import Domain
 class System:
     """The states of `size` dialogues in one domain, and the actions that each allows."""
 
-    def __init__(self, domain: Domain, size: int) -> None:
-        self.domain = domain
+    def __init__(self, domain: Domain, size: int, action_set: str = BENCHMARK_ACTIONS) -> None:
+        self.domain, self.actions = domain, action_names(action_set, domain.constraints)
         self.ontology, self.table = database(domain)
         self.states = np.zeros(size, state.STATE)
-        self.masks = np.zeros((size, QUESTIONS * len(domain.constraints) + GENERAL), np.bool_)
+        self.states["action_set"] = ACTION_SETS.index(action_set)
+        self.masks = np.zeros((size, len(self.actions)), np.bool_)
 
     def observe(self, layout: Layout, lanes: Array) -> Array:
         """The observations of the dialogues numbered in `lanes`, `[len(lanes), layout.width]`."""
@@ -43,7 +44,8 @@ class System:
         """`{slot: {value: probability}}`, strongest first, without zeros or "not mentioned"."""
         slots, known = self.domain.slots, self.states[lane]
         beliefs: dict[str, dict[str, float]] = {name: {} for name in self.domain.informable}
-        for p, _, value, slot in sorted(known.beliefs[: known.belief_count].tolist(), reverse=True):
+        listed = known["beliefs"][: known["belief_count"]].tolist()
+        for p, _, value, slot in sorted(listed, reverse=True):
             word = "dontcare" if value == DONTCARE else slots[slot].words[value]
             beliefs[slots[slot].name][word] = p
         return beliefs
@@ -52,6 +54,12 @@ class System:
         """The first row with this name, if there is one."""
         row = first_row_named(self.ontology[0], self.table, name) if name >= 0 else -1
         return self.domain.record(row) if row >= 0 else None
+
+    def choose(self, lanes: Array, actions: Array) -> Array:
+        """`actions`, with each `Rule` replaced by its choice. Nothing is said."""
+        actions = actions.astype(np.int64)
+        _choose(self.ontology, self.table, self.states, self.masks, lanes, actions)
+        return actions
 
     def speak(self, lane: int, action: int) -> int:
         """Carry out a summary action or a `Rule`, and return the action taken."""
@@ -78,7 +86,7 @@ def _listen(
     if states[lane].turn > 0 or states[lane].spoken.count > 0:
         tracker.note_system_act(ontology[0], states[lane])
     tracker.track(ontology[0], table, states[lane], nbest)
-    rules.write_mask(ontology[0], states[lane], masks[lane])
+    write_mask(ontology[0], states[lane], masks[lane])
 
 
 @kernel
@@ -86,7 +94,15 @@ def _refresh(ontology: Array, table: Table, states: Array, masks: Array, lane: i
     for slot in range(ontology[0].informable):
         rank_values(ontology[0], states[lane], slot)
     tracker.update_search(ontology[0], table, states[lane])
-    rules.write_mask(ontology[0], states[lane], masks[lane])
+    write_mask(ontology[0], states[lane], masks[lane])
+
+
+@kernel
+def _choose(
+    ontology: Array, table: Table, states: Array, masks: Array, lanes: Array, actions: Array
+) -> None:
+    for i in range(len(lanes)):
+        actions[i] = rules.choose(ontology[0], table, states[lanes[i]], actions[i], masks[lanes[i]])
 
 
 @kernel

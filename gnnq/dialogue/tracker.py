@@ -12,8 +12,10 @@ from gnnq.dialogue.state import MAX_OFFERED, METHODS, Method, thanked, was_offer
 def note_system_act(ontology: Record, state: Record) -> None:
     """Enter `state.spoken` into the history, once it has gone out."""
     act = state.spoken
-    state.repeated = acts.equal(act, state.previous)
+    state.repeated = act.kind == Kind.REPEAT or acts.equal(act, state.previous)
     state.repeats += state.repeated
+    if act.kind == Kind.REPEAT:
+        return
     acts.copy(act, state.previous)
     name = acts.offered_name(act, ontology.name)
     state.new_offer = name != NO_VALUE and name != state.last_offered
@@ -55,6 +57,9 @@ def questioned_slot(ontology: Record, act: Record) -> int:
 @rule
 def track(ontology: Record, table: Table, state: Record, nbest: Array) -> None:
     """Update the state from the hypotheses about the user's answer to `state.spoken`."""
+    is_said_again = state.spoken.kind == Kind.REPEAT
+    if is_said_again:  # so it answers the act before
+        acts.copy(state.previous, state.spoken)
     state.turn += 1
     for kind in range(USER_KINDS):
         state.kinds[kind] = 0
@@ -78,6 +83,8 @@ def track(ontology: Record, table: Table, state: Record, nbest: Array) -> None:
     update_search(ontology, table, state)
     if state.mode == Method.BY_ALTERNATIVES and not thanked(state):
         state.wants_alternatives = 1
+    if is_said_again:
+        acts.begin(state.spoken, Kind.REPEAT)
 
 
 @rule

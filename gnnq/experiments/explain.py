@@ -1,7 +1,6 @@
 """Why a policy did what it did: one dialogue, turn by turn, as figures and as a web page."""
 
 import base64
-import io
 from html import escape
 
 import torch
@@ -13,7 +12,7 @@ from gnnq.errors import GnnqError
 from gnnq.evaluation import Transcript, Turn
 from gnnq.policy.base import Policy
 from gnnq.policy.neural import NeuralPolicy
-from gnnq.training.pictures import draw_matrix, edge_figure
+from gnnq.training.pictures import draw_matrix, edge_figure, to_png
 
 STYLE = """
 body { font: 15px/1.4 sans-serif; max-width: 68rem; margin: auto; padding: 1rem }
@@ -103,7 +102,5 @@ def _bars(title: str, rows: list[tuple[str, float]]) -> str:
 
 
 def _image(figure: Figure, description: str) -> str:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=80)
-    data = base64.b64encode(picture.getvalue()).decode()
+    data = base64.b64encode(to_png(figure, dpi=80)).decode()
     return f'<img alt="{description}" src="data:image/png;base64,{data}">'

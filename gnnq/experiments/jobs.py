@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import json
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,12 @@ from gnnq.catalog.recipes import Recipe
 from gnnq.domain import Domain
 from gnnq.evaluation import evaluate
 from gnnq.experiments.scores import MEASURES
-from gnnq.policy.loading import import_layer
-from gnnq.policy.neural import LAYERS, NeuralPolicy
-from gnnq.simulator.environments import SIMULATOR_VERSION
+from gnnq.policy.base import LearnedPolicy, Policy
+from gnnq.policy.loading import import_layer, load
+from gnnq.policy.neural import LAYERS
+from gnnq.simulator.environments import SIMULATOR_VERSION, Environment
 from gnnq.training.data import DialogueDataModule
+from gnnq.training.learner import Learner
 from gnnq.training.learners import learner_for
 from gnnq.training.run import bare_trainer, quiet_lightning
 
@@ -27,56 +30,89 @@ from gnnq.training.run import bare_trainer, quiet_lightning
 class Job:
     recipe: Recipe
     domain: Domain
-    env: int
+    env: Environment
     seed: int
     budgets: tuple[int, ...]
     test_dialogues: int
+    wandb_group: str | None = None
 
-    def identity(self, budget: int) -> dict[str, Any]:
-        """The columns that say which result this is. It is reused only if all of them are equal."""
-        return {
+    def __str__(self) -> str:
+        return f"{self.recipe.name} on {self.domain.name}, Env. {self.env_name}, seed {self.seed}"
+
+    @property
+    def env_name(self) -> str:
+        """The benchmark's number, or else the settings that are not defaults."""
+        changed = " ".join(f"{name}={value}" for name, value in _changes(self.env).items())
+        return str(self.env.number or changed)
+
+    def identities(self) -> list[dict[str, Any]]:
+        """For each budget, the columns that must all be equal for a result to be reused."""
+        shared = {
             "recipe": self.recipe.name,
             "domain": self.domain.name,
-            "env": self.env,
+            "env": self.env_name,
             "seed": self.seed,
-            "dialogues": budget,
             "recipe_hash": recipe_hash(self.recipe),
             "test_seed": self.seed,
             "test_dialogues": self.test_dialogues,
             "domain_fingerprint": self.domain.fingerprint,
             "simulator_version": SIMULATOR_VERSION,
         }
+        return [shared | {"dialogues": budget} for budget in self.budgets]
 
     def run(self) -> list[dict[str, Any]]:
+        if self.wandb_group is None:
+            return self.rows(False)
+        from gnnq.training.wandb import grouped_run
+
+        with grouped_run(self.wandb_group, str(self)) as logger:
+            rows = self.rows(logger)
+            for row in rows:
+                scores = {f"test/{name}": row[name] for name in MEASURES}
+                logger.log_metrics(scores | {"dialogues": row["dialogues"]})
+        return rows
+
+    def rows(self, logger: Any) -> list[dict[str, Any]]:
         """A row for each budget, from the last policy that had learned from no more than that."""
         module, started = learner_for(self.recipe), time.process_time()
-        policies: list[tuple[NeuralPolicy, float]] = []
+        policies: list[tuple[Policy, float]] = []
 
-        def keep_policy(*_: Any, is_over: bool = False) -> None:
+        def keep_policy(is_over: bool = False) -> None:
             for budget in self.budgets[len(policies) :]:
                 if is_over or module.dialogues > budget:
                     policies.append((module.policy, time.process_time() - started))
 
-        data = DialogueDataModule(self.domain, self.env, self.budgets[-1], self.seed, epochs=1)
-        with quiet_lightning():
-            keeper = LambdaCallback(on_train_batch_start=keep_policy)
-            bare_trainer(limit_val_batches=0, callbacks=[keeper]).fit(module, datamodule=data)
+        self.fit(module, keep_policy, logger)
         keep_policy(is_over=True)
-        rows = []
-        for budget, (policy, seconds) in zip(self.budgets, policies, strict=True):
-            result = evaluate(policy, self.domain, self.env, self.test_dialogues, self.seed)
-            scores = {name: round(getattr(result, name), 4) for name in MEASURES}
-            rows.append(self.identity(budget) | scores | {"cpu_seconds": round(seconds, 1)})
-        return rows
+        kept = zip(self.identities(), policies, strict=True)
+        return [identity | self.scores(*policy) for identity, policy in kept]
+
+    def fit(self, module: Learner, watch: Callable[[], None], logger: Any) -> DialogueDataModule:
+        """Train without validation, calling `watch` before each update."""
+        data = DialogueDataModule(self.domain, self.env, self.budgets[-1], self.seed, epochs=1)
+        watcher = LambdaCallback(on_train_batch_start=lambda *_: watch())
+        with quiet_lightning():
+            trainer = bare_trainer(limit_val_batches=0, callbacks=[watcher], logger=logger)
+            trainer.fit(module, datamodule=data)
+        return data
+
+    def scores(self, policy: Policy, seconds: float) -> dict[str, float]:
+        result = evaluate(policy, self.domain, self.env, self.test_dialogues, self.seed)
+        scores = {name: round(getattr(result, name), 4) for name in MEASURES}
+        return scores | {"cpu_seconds": round(seconds, 1)}
 
 
 def recipe_hash(recipe: Recipe) -> str:
-    """A hash of the settings that are not defaults, and of a plug-in layer's source file."""
-    defaults = dataclasses.asdict(Recipe())
-    settings = {
-        k: v for k, v in dataclasses.asdict(recipe).items() if v != defaults[k] and k != "name"
-    }
+    """A hash of the settings that are not defaults, a plug-in's source and a teacher's weights."""
+    settings = {name: value for name, value in _changes(recipe).items() if name != "name"}
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
     if recipe.layer not in LAYERS:
         digest.update(Path(inspect.getfile(import_layer(recipe.layer))).read_bytes())
+    if recipe.teacher and isinstance(teacher := load(recipe.teacher), LearnedPolicy):
+        digest.update(teacher.record.checksum.encode())
     return digest.hexdigest()[:12]
+
+
+def _changes(settings: Any) -> dict[str, Any]:
+    defaults = dataclasses.asdict(type(settings)())
+    return {k: v for k, v in dataclasses.asdict(settings).items() if v != defaults[k]}

@@ -1,7 +1,9 @@
-"""The results file: a CSV with one row for each run and budget."""
+"""Results files: CSVs that a sweep fills row by row, and that tell it what is left to do."""
 
 import csv
 import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,38 +14,58 @@ from gnnq.files import write_files
 
 RUN = ("recipe", "domain", "env", "seed", "dialogues")
 MEASURES = ("success", "strict_success", "reward", "turns")
-COLUMNS = (
-    *RUN,
-    *MEASURES,
-    *("recipe_hash", "test_seed", "test_dialogues"),
-    *("domain_fingerprint", "simulator_version", "cpu_seconds"),
+PROVENANCE = (
+    "recipe_hash",
+    "test_seed",
+    "test_dialogues",
+    "domain_fingerprint",
+    "simulator_version",
 )
+COLUMNS = (*RUN, *MEASURES, *PROVENANCE, "cpu_seconds")
 
 
-def read_scores(path: Path) -> list[dict[str, str]]:
-    if not path.exists():
-        return []
-    with path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
-        reader = csv.DictReader(file)
-        rows = list(reader)
-    if tuple(reader.fieldnames or COLUMNS) != COLUMNS or any(
-        None in (*row, *row.values()) for row in rows
-    ):
-        raise GnnqError(
-            f"{path} is not a results file as gnnq benchmark wrote it. Choose another --out."
-        )
-    return rows
+@dataclass(frozen=True)
+class ResultsFile:
+    """It has one row for each run and budget. Several processes may share it."""
+
+    path: Path
+    columns: tuple[str, ...] = COLUMNS
+
+    def read(self) -> list[dict[str, str]]:
+        if not self.path.exists():
+            return []
+        with self.path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
+            reader = csv.DictReader(file)
+            try:
+                rows = [row for row in reader if any(row.values())]
+            except csv.Error as error:
+                raise GnnqError(f"{self.path} is not a results file: {error}.") from error
+            is_ours = tuple(reader.fieldnames or self.columns) == self.columns
+        if not is_ours or any(None in (*row, *row.values()) for row in rows):
+            raise GnnqError(
+                f"{self.path} is not a results file as gnnq wrote it: expected the comma-separated "
+                f"columns {', '.join(self.columns)}."
+            )
+        return rows
+
+    def rows_for(self, identities: Sequence[dict[str, Any]]) -> list[dict[str, str] | None]:
+        """The row that has all the values of each identity, if there is one."""
+        names = (*RUN, *PROVENANCE)
+        rows = {tuple(row[name] for name in names): row for row in self.read()}
+        return [rows.get(tuple(str(each[name]) for name in names)) for each in identities]
+
+    def add(self, new: list[dict[str, Any]]) -> None:
+        """Put the rows in place of any for the same runs."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path.with_name(f".{self.path.name}.lock")):
+            rows = {tuple(str(row[name]) for name in RUN): row for row in [*self.read(), *new]}
+            order = sorted(rows, key=lambda run: (*run[:2], *(part.zfill(20) for part in run[2:])))
+            write_files({self.path: to_csv(self.columns, (rows[run] for run in order))})
 
 
-def add_scores(path: Path, new: list[dict[str, Any]]) -> None:
-    """Put the rows in place of any for the same runs. Several processes may share the file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name(f".{path.name}.lock")):
-        rows = {tuple(str(row[name]) for name in RUN): row for row in [*read_scores(path), *new]}
-        text = io.StringIO()
-        writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(
-            rows[run] for run in sorted(rows, key=lambda r: (*r[:2], *map(int, r[2:])))
-        )
-        write_files({path: text.getvalue().encode()})
+def to_csv(columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode()

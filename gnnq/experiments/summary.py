@@ -10,7 +10,7 @@ from scipy import stats
 
 from gnnq.catalog import shipped
 from gnnq.errors import GnnqError
-from gnnq.experiments.scores import MEASURES, RUN, read_scores
+from gnnq.experiments.scores import MEASURES, RUN, ResultsFile
 
 OUR_RESULTS = shipped("benchmarks") / "results"
 TASK = ["domain", "env"]
@@ -35,7 +35,7 @@ def load_results(paths: Sequence[Path]) -> pd.DataFrame:
     for path in paths:
         if not path.is_file():
             raise GnnqError(f"There is no results file {path}.")
-        new = read_scores(path)
+        new = ResultsFile(path).read()
         recipes = {row["recipe"] for row in new}
         rows = [row for row in rows if row["recipe"] not in recipes] + new
     if not rows:

@@ -1,40 +1,68 @@
-"""Running many jobs side by side, resumably."""
+"""Running many jobs side by side, resumably: on this machine's cores, or on a Ray cluster."""
 
+import logging
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import joblib
 
-from gnnq.errors import first_line
+from gnnq.errors import GnnqError, first_line
 from gnnq.experiments.jobs import Job
-from gnnq.experiments.scores import add_scores, read_scores
+from gnnq.experiments.scores import ResultsFile
+
+Outcome: TypeAlias = tuple[list[dict[str, Any]], str | None]  # rows, or why there are none
 
 
-def unfinished(jobs: Sequence[Job], path: Path) -> list[Job]:
+def unfinished(jobs: Sequence[Job], results: ResultsFile) -> list[Job]:
     """The jobs for which the results file lacks a row, or has one from other settings."""
-    columns = list(jobs[0].identity(0)) if jobs else []
-    done = {tuple(row[name] for name in columns) for row in read_scores(path)}
-    return [
-        j
-        for j in jobs
-        if any(tuple(map(str, j.identity(b).values())) not in done for b in j.budgets)
-    ]
+    rows = iter(results.rows_for([each for job in jobs for each in job.identities()]))
+    return [job for job in jobs if None in [next(rows) for _ in job.budgets]]
 
 
-def run_jobs(jobs: Sequence[Job], path: Path, workers: int) -> Iterator[str | None]:
+def run_jobs(
+    jobs: Sequence[Job], results: ResultsFile, workers: int = -1, ray: str | None = None
+) -> Iterator[str | None]:
     """Save each job's rows as it ends, and yield None, or why it failed."""
-    parallel = joblib.Parallel(
-        workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
-    )
-    for rows, failure in parallel(joblib.delayed(_attempt)(job) for job in jobs):
-        add_scores(path, rows)
+    for rows, failure in _on_ray(jobs, ray) if ray else _on_cores(jobs, workers):
+        results.add(rows)
         yield failure
 
 
-def _attempt(job: Job) -> tuple[list[dict[str, Any]], str | None]:
+def _on_cores(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
+    workers = max(1, min(joblib.effective_n_jobs(workers), len(jobs)))
+    options: dict[str, Any] = {"return_as": "generator_unordered", "max_nbytes": None}
+    parallel = joblib.Parallel(workers, batch_size=1, **options)
+    yield from parallel(joblib.delayed(_attempt)(job) for job in jobs)
+
+
+def _on_ray(jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
+    """As Ray tasks, since joblib's Ray back end gives no result before the last has come."""
+    try:
+        import ray
+    except ImportError as error:
+        raise GnnqError("--ray needs Ray: pip install 'gnnq[ray]'") from error
+    if address == "local":
+        raise GnnqError("--ray joins a running cluster. Without it, this machine's cores are used.")
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, ValueError) as error:
+        raise GnnqError(f"Cannot join Ray at {address}: {first_line(error)}") from error
+    try:
+        task = ray.remote(_attempt)
+        waiting = {task.remote(job): job for job in jobs}
+        while waiting:
+            (ready,), _ = ray.wait(list(waiting))
+            job = waiting.pop(ready)
+            try:
+                yield ray.get(ready)
+            except ray.exceptions.RayError as error:  # its worker died, or lacks a module
+                yield [], f"{job}: {str(error).strip().splitlines()[-1]}"
+    finally:
+        ray.shutdown()
+
+
+def _attempt(job: Job) -> Outcome:
     try:
         return job.run(), None
     except Exception as error:  # one bad run must not cost the others
-        run = f"{job.recipe.name} on {job.domain.name}, Env. {job.env}, seed {job.seed}"
-        return [], f"{run}: {first_line(error)}"
+        return [], f"{job}: {first_line(error)}"

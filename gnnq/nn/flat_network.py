@@ -1,7 +1,6 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
@@ -31,8 +30,8 @@ class FlatQNetwork(QNetwork):
         dueling: bool = False,
         dropout: float = 0.0,
     ) -> None:
-        super().__init__(inputs)
-        self.dueling, self.dropout = dueling, dropout
+        super().__init__(inputs, dropout)
+        self.dueling = dueling
         sizes = [inputs[0] + slots * inputs[1], *hidden]
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         self.norms = nn.ModuleList(nn.LayerNorm(n) if layer_norm else nn.Identity() for n in hidden)
@@ -43,10 +42,14 @@ class FlatQNetwork(QNetwork):
         return self.head.weight
 
     def q_values(self, observations: Tensor, graph: Data | None = None) -> Tensor:
-        h = observations
+        return self._from_inputs(observations, (), self.training)
+
+    def sampled_q_values(self, observations: Tensor, passes: int) -> Tensor:
+        return self._from_inputs(observations, (passes,), True).expand(passes, -1, -1)
+
+    def _from_inputs(self, h: Tensor, passes: tuple[int, ...], drops: bool) -> Tensor:
         for layer, norm in zip(self.layers, self.norms, strict=True):
             h = norm(layer(h).relu())
-            if self.training and self.dropout:
-                kept = torch.rand(h.shape, generator=self.generator) >= self.dropout
-                h = h * (kept.to(h) / (1 - self.dropout))
+            if drops:  # the first layer serves all passes
+                h = self.drop(h.expand(*passes, -1, -1) if passes else h)
         return duel(self.head(h)) if self.dueling else self.head(h)

@@ -27,6 +27,7 @@ class GraphQNetwork(QNetwork):
         shared_head: One output head for all S-nodes. Equation 9 has one each.
         layer_norm: Normalise the states after each round.
         dueling: The I-node also gives the state's value, and the heads give advantages.
+        dropout: The share of each node's last state that is dropped in training.
     """
 
     def __init__(
@@ -41,8 +42,9 @@ class GraphQNetwork(QNetwork):
         shared_head: bool = False,
         layer_norm: bool = False,
         dueling: bool = False,
+        dropout: float = 0.0,
     ) -> None:
-        super().__init__(inputs)
+        super().__init__(inputs, dropout)
         self.dueling = dueling
         self.input_i, self.input_s = nn.Linear(inputs[0], width), nn.Linear(inputs[1], width)
         self.layers: Any = nn.ModuleList(layer(width, width) for _ in range(steps))
@@ -66,12 +68,23 @@ class GraphQNetwork(QNetwork):
 
     def from_nodes(self, x_i: Tensor, x_s: Tensor, graph: Data | None = None) -> Tensor:
         """Q-values from the I-nodes' `[batch, width]` and the S-nodes' `[batch, slots, width]`."""
+        states = self._last_states(x_i, x_s, graph)
+        return self._heads(*(map(self.drop, states) if self.training else states))
+
+    def sampled_q_values(self, observations: Tensor, passes: int) -> Tensor:
+        states = self._last_states(*split(observations, *self.inputs), None)
+        dropped = (self.drop(h.expand(passes, *h.shape)).flatten(0, 1) for h in states)
+        return self._heads(*dropped).unflatten(0, (passes, -1))
+
+    def _last_states(self, x_i: Tensor, x_s: Tensor, graph: Data | None) -> tuple[Tensor, Tensor]:
         h_i, h_s, weight = self._embed(x_i, x_s)
-        if graph is None:
-            for layer, norm in zip(self.layers, self.norms, strict=True):
-                h_i, h_s = map(norm, layer.dense(h_i, h_s, weight))
-        else:
-            h_i, h_s = self._communicate_by_edge(h_i, h_s, weight, graph)
+        if graph is not None:
+            return self._communicate_by_edge(h_i, h_s, weight, graph)
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            h_i, h_s = map(norm, layer.dense(h_i, h_s, weight))
+        return h_i, h_s
+
+    def _heads(self, h_i: Tensor, h_s: Tensor) -> Tensor:
         outputs = torch.cat([self.head_s(h_s).flatten(1), self.head_i(h_i)], dim=1)
         return duel(outputs) if self.dueling else outputs
 

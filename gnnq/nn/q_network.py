@@ -12,12 +12,13 @@ class QNetwork(nn.Module):
 
     Attributes:
         inputs: The widths of the I-node's input and of an S-node's.
+        dropout: The share of hidden units that is dropped in training.
         generator: The source of any noise that it uses in training.
     """
 
-    def __init__(self, inputs: tuple[int, int]) -> None:
+    def __init__(self, inputs: tuple[int, int], dropout: float = 0.0) -> None:
         super().__init__()
-        self.inputs = inputs
+        self.inputs, self.dropout = inputs, dropout
         self.generator = torch.Generator()
 
     @property
@@ -35,8 +36,19 @@ class QNetwork(nn.Module):
     def q_values(self, observations: Tensor, graph: Data | None = None) -> Tensor:
         raise NotImplementedError
 
+    def sampled_q_values(self, observations: Tensor, passes: int) -> Tensor:
+        """`[passes, batch, actions]`, each pass with dropout of its own, even in evaluation."""
+        raise NotImplementedError
+
+    def drop(self, h: Tensor) -> Tensor:
+        """Dropout, drawn from `generator`."""
+        if not self.dropout:
+            return h
+        kept = torch.rand(h.shape, generator=self.generator).ge_(self.dropout)
+        return h * kept.div_(1 - self.dropout).to(h)
+
 
 def duel(outputs: Tensor) -> Tensor:
     """Q-values from advantages, followed by the state's value (Wang et al. 2016)."""
-    advantages, value = outputs.split([outputs.size(1) - 1, 1], dim=1)
-    return advantages + (value - advantages.mean(1, keepdim=True))
+    advantages, value = outputs.split([outputs.size(-1) - 1, 1], dim=-1)
+    return advantages + (value - advantages.mean(-1, keepdim=True))

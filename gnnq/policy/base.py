@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gnnq.catalog.policies import PolicyRecord
+from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import Layout, layout
 from gnnq.dialogue.rules import Rule
@@ -18,16 +19,23 @@ from gnnq.errors import GnnqError
 if TYPE_CHECKING:
     from gnnq.policy.dialogue import Dialogue
 
+NO_ADVICE = -1
+
 
 class Policy(ABC):
     """Decides what the system says next. Get one from `gnnq.load`."""
 
     name: str
     features = "paper-1"
+    action_set = BENCHMARK_ACTIONS
 
     @abstractmethod
     def decide(self, system: System, lanes: Array) -> tuple[Array, Array | None]:
         """An action for each dialogue in `lanes`, and all actions' values where there are any."""
+
+    def advise(self, system: System, lanes: Array) -> Array:
+        """As a teacher: the summary action that it would take in each lane, or `NO_ADVICE`."""
+        return system.choose(lanes, self.decide(system, lanes)[0])
 
     def check(self, domain: Domain) -> None:  # noqa: B027
         """Raise an error unless the policy can run on `domain`."""
@@ -63,6 +71,7 @@ class LearnedPolicy(Policy):
 
     def __init__(self, record: PolicyRecord, name: str | None = None) -> None:
         self.record, self.features = record, record.architecture.features
+        self.action_set = record.action_set
         self.name = name or str(record.recipe.get("name", "custom"))
 
     @abstractmethod
@@ -87,12 +96,12 @@ class LearnedPolicy(Policy):
             raise GnnqError(
                 f"{self.name} is tied to other slot values than those of {domain.name}."
             )
-        if self.record.inputs != layout(self.features, domain)[1:3]:
+        if self.record.inputs != layout(self.features, domain, self.action_set)[1:3]:
             raise GnnqError(f"{self.name} is damaged: its inputs are not those of {self.features}.")
 
 
 def best_allowed(values: Array, masks: Array) -> Array:
-    return np.where(masks, values, -np.inf).argmax(1)
+    return np.where(masks, values, -np.inf).argmax(-1)
 
 
 def vocabulary(features: str, domain: Domain) -> str | None:

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gnnq.dialogue.actions import action_names
-from gnnq.dialogue.acts import ACT, HYPOTHESIS, Kind
+from gnnq.dialogue.acts import ACT, HYPOTHESIS, Kind, equal
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import layout
 from gnnq.dialogue.notation import Act, Item, decode, encode
@@ -60,6 +59,7 @@ class Dialogue:
 
     Attributes:
         actions: The names of the summary actions, in the order of a network's outputs.
+        was_overruled: The act that the host last gave as `heard` was not the one in our reply.
     """
 
     def __init__(
@@ -71,12 +71,17 @@ class Dialogue:
         state: str | dict[str, Any] | None = None,
     ) -> None:
         policy.check(domain)
-        self.policy, self.domain, self.actions = policy, domain, action_names(domain.constraints)
-        self._layout, self._system = layout(policy.features, domain), System(domain, 1)
+        self.policy, self.domain, self._system = (
+            policy,
+            domain,
+            System(domain, 1, policy.action_set),
+        )
+        self.actions, self._layout = self._system.actions, layout(policy.features, domain)
         self._state = self._system.states[0]
         self._state.masks, self._state.mask_bye = masks, True
         self._state.rng.state = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
         self._recent: list[str] = []
+        self.was_overruled = False
         self.restart()
         if state is not None:
             self._recent, self._wanted_alternatives, done = snapshots.restore(self._system, state)
@@ -174,6 +179,7 @@ class Dialogue:
         return np.array([name in names for name in self.actions])
 
     def _take_as_spoken(self, act: Act) -> None:
+        self.was_overruled = act.kind == "repeat" and self._last.kind != "repeat"
         if act.kind == "repeat":
             return
         if act.kind == "inform":  # name=none first, then the other names
@@ -187,6 +193,7 @@ class Dialogue:
             # Not our action, so the user's wish for an alternative is met only by another entity.
             is_new = spoken.kind == Kind.INFORM and spoken.items[0].value != state.last_offered
             state.wants_alternatives = self._wanted_alternatives and not is_new
+        self.was_overruled = not equal(spoken, state.spoken)
         state.spoken = spoken
 
     def _answer(self, ignored: tuple[str, ...], may_leave: bool) -> Reply:
@@ -195,9 +202,12 @@ class Dialogue:
         self._wanted_alternatives = bool(self._state.wants_alternatives)
         (choice,), values = self.policy.decide(system, LANE)
         # In training the answer to a goodbye has no effect, so no network has learned it.
-        action = system.speak(0, self.actions.index("bye") if has_left and may_leave else choice)
+        if has_left and may_leave:
+            action, self._state.spoken.kind, self._state.spoken.count = "bye", Kind.BYE, 0
+        else:
+            action = self.actions[system.speak(0, choice)]
         reply = self._reply(
-            None if choice == Rule.HANDCRAFTED else self.actions[action],
+            None if choice == Rule.HANDCRAFTED else action,
             None if values is None else dict(zip(self.actions, values[0].tolist(), strict=True)),
         )
         self._recent = [*self._recent[1 - RECENT :], reply.act]

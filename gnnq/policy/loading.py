@@ -3,6 +3,7 @@
 import hashlib
 import os
 import pkgutil
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -15,12 +16,13 @@ from gnnq.catalog.policies import (
     list_pretrained,
     read_record,
 )
-from gnnq.dialogue.actions import ACTION_SET
+from gnnq.dialogue.action_sets import ACTION_SETS, BENCHMARK_ACTIONS
 from gnnq.dialogue.features import MAX_FLAT_WIDTH, PLUS_WIDTHS
 from gnnq.dialogue.rules import Rule
 from gnnq.domain.domain import MAX_CONSTRAINTS
 from gnnq.errors import GnnqError, first_line, unknown
 from gnnq.policy.base import Policy, RulePolicy
+from gnnq.policy.rule_lists import RuleList
 
 if TYPE_CHECKING:
     from gnnq.policy.neural import LayerClass
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 PolicyLike: TypeAlias = str | os.PathLike[str] | Policy
 
 RULES = tuple(rule.name.lower() for rule in Rule)
+RULE_LIST = re.compile(r"\s*(R\d\*?[,\s]*)+", re.IGNORECASE)
 MAX_WEIGHT_BYTES = 1_000_000_000
 
 
@@ -36,13 +39,15 @@ def load(policy: PolicyLike, layer: "LayerClass | None" = None) -> Policy:
 
     Args:
         policy: A name from `list_pretrained`; a folder written by `Policy.save`, `gnnq train` or
-            `gnnq export`; or "handcrafted", "heuristic" or "random".
+            `gnnq export`; "handcrafted", "heuristic" or "random"; or a rule list, as "R1,R2,R3".
         layer: The class of a custom layer, if the policy has one.
     """
     if isinstance(policy, Policy):
         return policy
     if policy in RULES:
         return RulePolicy(str(policy))
+    if isinstance(policy, str) and RULE_LIST.fullmatch(policy) and not Path(policy).exists():
+        return RuleList(*re.findall(r"R\d\*?", policy.upper()))
     folder = find_policy(policy)
     record = read_record(folder)
     _check(record, folder)
@@ -84,7 +89,8 @@ def import_layer(name: str) -> "LayerClass":
 
 
 def _check(record: PolicyRecord, folder: Path) -> None:
-    if record.action_set != ACTION_SET:
+    is_flat = record.architecture.network == "flat"
+    if record.action_set not in (ACTION_SETS if is_flat else [BENCHMARK_ACTIONS]):
         raise GnnqError(f"{folder} has the unknown action set {record.action_set!r}. Upgrade gnnq.")
     fits = 0 < record.inputs[0] <= MAX_FLAT_WIDTH and 0 <= record.inputs[1] <= PLUS_WIDTHS[1]
     slots = None if record.slots is None else 0 < len(record.slots) <= MAX_CONSTRAINTS

@@ -6,13 +6,14 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import safetensors.torch
 import torch
 from torch import nn
 
 from gnnq.catalog.policies import RECORD_FILE, WEIGHTS_FILE, PolicyRecord
+from gnnq.dialogue.action_sets import action_names
 from gnnq.dialogue.actions import GENERAL, QUESTIONS
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError, first_line
@@ -90,14 +91,16 @@ def run(network: QNetwork, observations: Array) -> Array:
 def build_network(record: PolicyRecord, layer: LayerClass | None = None, seed: int = 0) -> QNetwork:
     """A network with fresh weights. A custom layer comes from the caller, never the record."""
     shape, slots = record.architecture, len(record.slots or ())
-    options = {"layer_norm": shape.layer_norm, "dueling": shape.dueling}
+    options: dict[str, Any] = {
+        "layer_norm": shape.layer_norm,
+        "dueling": shape.dueling,
+        "dropout": shape.dropout,
+    }
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         if shape.network == "flat":
-            actions = QUESTIONS * slots + GENERAL
-            return FlatQNetwork(
-                record.inputs, slots, actions, shape.hidden, dropout=shape.dropout, **options
-            )
+            actions = len(action_names(record.action_set, record.slots or ()))
+            return FlatQNetwork(record.inputs, slots, actions, shape.hidden, **options)
         return GraphQNetwork(
             record.inputs,
             (GENERAL, QUESTIONS),

@@ -23,6 +23,7 @@ def say(kind: str, items: Sequence[Item], domain: Domain) -> str:
     return {
         "hello": f"Hello! What kind of {domain.kind} are you looking for?",
         "reqmore": "Can I help with anything else?",
+        "repeat": "Sorry, could you say that again?",
         "bye": "Goodbye!",
     }.get(kind, "Sorry, could you put that another way?")
 

@@ -27,6 +27,8 @@ from gnnq.simulator.user import (
 def user_turn(ontology: Record, user: Record, act: Record, repeated: bool) -> None:
     """Answer the system's `act` in `user.reply`. A `repeated` act costs patience."""
     user.patience -= int(repeated)
+    if act.kind == Kind.REPEAT and user.patience > 0:
+        return  # the user says the same again
     if act.kind == Kind.NULL and user.patience > 1:
         user.patience -= 1  # and the user says the same again
         return
@@ -40,7 +42,7 @@ def user_turn(ontology: Record, user: Record, act: Record, repeated: bool) -> No
     elif act.kind == Kind.CONFIRM:
         _hear_confirm(ontology, user, act)
     elif act.kind == Kind.SELECT:
-        _hear_select(user, act.items[0].slot)
+        _hear_select(ontology, user, act.items[0].slot)
     elif act.kind == Kind.REQMORE:
         _hear_reqmore(user)
     elif inclined(user, Habit.GREETING):
@@ -80,10 +82,11 @@ def _pending_inform(user: Record, slot: int) -> int:
 
 
 @rule
-def _hear_select(user: Record, slot: int) -> None:
-    if acts.find(user.constraints, slot) < 0:
+def _hear_select(ontology: Record, user: Record, slot: int) -> None:
+    wanted = acts.value_of(user.constraints, slot)
+    if wanted == NO_VALUE and slot != ontology.name:
         acts.add(user.constraints, slot, DONTCARE)
-    reply(user, Kind.INFORM, slot, acts.value_of(user.constraints, slot))
+    reply(user, Kind.INFORM, slot, DONTCARE if wanted == NO_VALUE else wanted)
 
 
 @rule

@@ -7,11 +7,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS, write_mask
 from gnnq.dialogue.acts import HYPOTHESIS, Kind
 from gnnq.dialogue.chance import STREAM, branch
 from gnnq.dialogue.compiled import Array, Record, kernel, record, rule
 from gnnq.dialogue.lookup import Table
-from gnnq.dialogue.rules import Rule, speak, write_mask
+from gnnq.dialogue.rules import Rule, speak
 from gnnq.dialogue.state import reset
 from gnnq.dialogue.system import System
 from gnnq.dialogue.tracker import note_system_act, track
@@ -84,8 +85,9 @@ class Simulator(System):
         dialogues: int = 2**62,
         seed: int | Sequence[int] = 0,
         purpose: Purpose = Purpose.TEST,
+        action_set: str = BENCHMARK_ACTIONS,
     ) -> None:
-        super().__init__(domain, size)
+        super().__init__(domain, size, action_set)
         if domain not in _TABLES:
             _TABLES[domain] = benchmark_goals(domain), neighbour_tables(domain)
         usual = (Environment.goal_size, Environment.unsatisfiable)

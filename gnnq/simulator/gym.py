@@ -8,7 +8,7 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from gnnq.dialogue.actions import action_names
+from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import layout
 from gnnq.dialogue.notation import decode
@@ -31,6 +31,7 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         domain: What `gnnq.load_domain` takes.
         env: A benchmark environment from 1 to 6, or an `Environment`.
         features: "flat-1" (the benchmark's vector), "paper-1" or "plus-1".
+        action_set: "summary-1" (the benchmark's) or "offers-1".
         settings: Changes to the environment, such as `error_rate=0.2`.
     """
 
@@ -42,12 +43,16 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         domain: DomainLike = "demo-restaurants",
         env: EnvironmentLike = 3,
         features: str = "flat-1",
+        action_set: str = BENCHMARK_ACTIONS,
         **settings: Any,
     ) -> None:
         self.num_envs, self.domain = num_envs, load_domain(domain)
-        self.layout = layout(features, self.domain)
-        self.action_names = action_names(self.domain.constraints)
-        self.simulator = Simulator(self.domain, [environment(env, **settings)], num_envs)
+        self.layout, conditions = (
+            layout(features, self.domain, action_set),
+            environment(env, **settings),
+        )
+        self.simulator = Simulator(self.domain, [conditions], num_envs, action_set=action_set)
+        self.action_names = self.simulator.actions
         self.single_observation_space = spaces.Box(0, 2, (self.layout.width,), np.float32)
         self.single_action_space = spaces.Discrete(self.layout.actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)

@@ -1,20 +1,39 @@
 """Advantage actor-critic with experience replay."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from gnnq.policy.base import NO_ADVICE
 from gnnq.training.actor import Actor, log_policy
-from gnnq.training.replay import Transitions
+from gnnq.training.replay import Choice, Moment, Transitions
+from gnnq.training.student import Student
 
 
-class A2C(Actor):
+class A2C(Student, Actor):
     """A2C, one of the benchmark's baselines. Replayed turns get truncated importance weights.
 
     One network is actor and critic: a softmax does not depend on the mean of its inputs, so that
     mean is free to be the state's value. With `dueling` it has an output of its own.
+
+    With a `teacher`, that leads the first `example_dialogues`, and the actor learns to imitate it.
     """
 
     kind = "a2c"
+
+    @property
+    def _imitates(self) -> bool:
+        return bool(self.recipe.teacher) and self.dialogues < self.recipe.example_dialogues
+
+    def explore(self, now: Moment, rng: np.random.Generator) -> Choice:
+        own = super().explore(now, rng)
+        if not self._imitates:
+            return own
+        advice = self.advice(now)
+        led = advice != NO_ADVICE
+        return Choice(
+            np.where(led, advice, own.actions), own.explored, np.maximum(led, own.chances)
+        )
 
     def training_step(self, batch: Transitions, batch_idx: int) -> Tensor:
         outputs = self.network(batch.observations)
@@ -25,5 +44,7 @@ class A2C(Actor):
             weight = (taken.exp() / batch.chances).clamp(max=2)
         advantage = target - outputs.mean(1)
         actor, critic = -taken * advantage.detach(), advantage.square()
+        if self._imitates:
+            return self.report((critic - taken).mean())
         entropy = -(log_chances.exp() * log_chances).sum(1)
         return self.report((weight * (actor + critic) - self.recipe.entropy * entropy).mean())

@@ -4,24 +4,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnq.dialogue.compiled import Array
 from gnnq.policy.base import best_allowed
 from gnnq.policy.neural import run
 from gnnq.training.learner import Learner
-from gnnq.training.replay import Choice
+from gnnq.training.replay import Choice, Moment
 
 
 class Actor(Learner):
     """Samples from its policy in training, or with chance epsilon at random. Tests are greedy."""
 
-    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> Choice:
-        logits = torch.from_numpy(run(self.network, observations))
+    def explore(self, now: Moment, rng: np.random.Generator) -> Choice:
+        logits, masks = torch.from_numpy(run(self.network, now.observations)), now.masks
         policy = log_policy(logits, torch.from_numpy(masks)).exp().numpy()
         epsilon = self.recipe.epsilon_at(self.dialogues)
         mixed = (1 - epsilon) * policy + epsilon * masks / masks.sum(1, keepdims=True)
-        actions = best_allowed(
-            mixed / rng.exponential(size=masks.shape), masks
-        )  # a draw from `mixed`
+        actions = best_allowed(mixed / rng.exponential(size=masks.shape), masks)  # a draw from it
         chances = mixed[np.arange(len(actions)), actions]
         return Choice(actions, np.ones(len(actions), bool), chances)
 

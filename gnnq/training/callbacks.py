@@ -3,7 +3,8 @@
 import signal
 import sys
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,19 +19,28 @@ CHECKPOINT_FILE = "checkpoint.ckpt"
 SAVE_EVERY = 30.0  # seconds, or less often if saving would take over 2% of the time
 
 
-class SmallNetworkSettings(Callback):
-    """For as long as training lasts: one thread, and no denormal numbers.
+@contextmanager
+def small_network_settings() -> Iterator[None]:
+    """One thread, and no denormal numbers.
 
     Adam's moments for idle weights decay into denormals, on which a CPU is many times slower.
     """
+    torch.set_flush_denormal(True)
+    try:
+        with one_thread():
+            yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+class SmallNetworkSettings(Callback):
+    """Keeps `small_network_settings` for as long as training lasts."""
 
     def __init__(self) -> None:
         self.settings = ExitStack()
 
     def on_train_start(self, *_: Any) -> None:
-        self.settings.enter_context(one_thread())
-        torch.set_flush_denormal(True)
-        self.settings.callback(torch.set_flush_denormal, False)
+        self.settings.enter_context(small_network_settings())
 
     def on_train_end(self, *_: Any) -> None:
         self.settings.close()

@@ -4,12 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
 import torch
 from lightning.pytorch import LightningDataModule
 
+from gnnq.dialogue.compiled import Array
 from gnnq.domain import DomainLike, load_domain
 from gnnq.errors import GnnqError
-from gnnq.evaluation import LANES, check_count
+from gnnq.evaluation import check_count, simulator_for
+from gnnq.policy.base import Policy
 from gnnq.simulator.batch import Purpose, Simulator
 from gnnq.simulator.environments import SIMULATOR_VERSION, EnvironmentLike, environment
 from gnnq.training.experience import Experience
@@ -24,12 +27,11 @@ class Exam:
     def __init__(self, data: "DialogueDataModule", dialogues: int, purpose: Purpose) -> None:
         self.data, self.dialogues, self.purpose = data, dialogues, purpose
 
-    def simulators(self) -> list[Simulator]:
+    def simulators(self, policy: Policy) -> list[Simulator]:
         data = self.data
         share = -(-self.dialogues // len(data.domains))
-        lanes = min(LANES, share)
         return [
-            Simulator(d, data.environments, lanes, share, data.seed, self.purpose)
+            simulator_for(policy, d, data.environments, share, data.seed, self.purpose)
             for d in data.domains
         ]
 
@@ -82,6 +84,11 @@ class DialogueDataModule(LightningDataModule):
             self.experience.resume(self._progress)
             self._progress = []
         return self.experience
+
+    @property
+    def successes(self) -> Array:
+        """1 or 0 for each training dialogue that this process has played, in the order begun."""
+        return self.experience.outcomes.successes if hasattr(self, "experience") else np.zeros(0)
 
     def val_dataloader(self) -> "_OneBatch":
         return _OneBatch(Exam(self, self.val_dialogues, Purpose.VALIDATION))

@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-import os
 from typing import Any, Self, cast
 
 import numpy as np
@@ -22,11 +21,12 @@ from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError
 from gnnq.nn import LearnedEdges
 from gnnq.policy.base import best_allowed
-from gnnq.policy.loading import load
+from gnnq.policy.loading import PolicyLike, load
 from gnnq.policy.neural import LayerClass, NeuralPolicy, run
 from gnnq.training.learner import Learner, follow, frozen_copy
-from gnnq.training.replay import Choice, Transitions
+from gnnq.training.replay import Choice, Moment, Transitions
 
+Q_LEARNERS = ("dqn", "companion")
 MAX_GAP = 0.25  # advantage learning stops widening a gap here, in units of scaled reward
 
 
@@ -49,19 +49,23 @@ class DQN(Learner):
     @classmethod
     def from_pretrained(
         cls,
-        policy: str | os.PathLike[str] | NeuralPolicy,
+        policy: PolicyLike,
         layer: LayerClass | None = None,
         **changes: Any,
     ) -> Self:
         """Start from a policy, with the settings of `fine-tune.yaml` and any `changes`."""
         start = load(policy, layer)
-        if not isinstance(start, NeuralPolicy) or start.record.learner != cls.kind:
+        if not isinstance(start, NeuralPolicy) or start.record.learner not in Q_LEARNERS:
             raise GnnqError(f"{start.name} has no network for DQN. Try gnn-plus.universal.")
+        changes = {"learner": cls.kind} | changes
         recipe = fine_tuning_recipe(start.record.recipe, start.record.architecture, changes)
         learner = cls(recipe, layer=layer)
         own = recipe_settings(recipe.name) if recipe.name in list_recipes() else start.record.recipe
-        learner._full_rate = load_recipe(own | dataclasses.asdict(recipe.architecture), **changes)
-        learner._adopt(dataclasses.replace(start.record, scores=()), 0, start.network.state_dict())
+        kept = {name: getattr(recipe, name) for name in ("teacher", "action_set")}
+        shape = dataclasses.asdict(recipe.architecture)
+        learner._full_rate = load_recipe(own | shape | kept, **changes)
+        record = dataclasses.replace(start.record, architecture=recipe.architecture, scores=())
+        learner._adopt(record, 0, start.network.state_dict())
         return learner
 
     def training_step(self, batch: Transitions, batch_idx: int) -> Tensor:
@@ -83,12 +87,15 @@ class DQN(Learner):
             loss = loss + self.recipe.edge_kl * self._edges.kl()
         return loss
 
-    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> Choice:
-        """Epsilon-greedy over the allowed actions."""
-        greedy = best_allowed(run(self.network, observations), masks)
-        wanders = rng.random(len(masks)) < self.recipe.epsilon_at(self.dialogues)
-        actions = np.where(wanders, best_allowed(rng.random(masks.shape), masks), greedy)
+    def explore(self, now: Moment, rng: np.random.Generator) -> tuple[Array, ...]:
+        greedy = best_allowed(run(self.network, now.observations), now.masks)
+        actions = self.wander(greedy, now.masks, rng)
         return Choice(actions, actions != greedy, np.ones(len(actions)))
+
+    def wander(self, actions: Array, masks: Array, rng: np.random.Generator) -> Array:
+        """Each of `actions`, or with chance epsilon a random allowed one."""
+        wanders = rng.random(len(masks)) < self.recipe.epsilon_at(self.dialogues)
+        return np.where(wanders, best_allowed(rng.random(masks.shape), masks), actions)
 
     @property
     def _edges(self) -> LearnedEdges:
@@ -119,6 +126,6 @@ class DQN(Learner):
         super().on_train_start()
         self._targets = list(self.target.parameters())
 
-    def after_update(self) -> None:
-        super().after_update()
+    def after_update(self, updates: int) -> None:
+        super().after_update(updates)
         follow(self._targets, self._weights, self.recipe.target_rate)

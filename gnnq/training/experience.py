@@ -12,7 +12,8 @@ from gnnq.domain import Domain
 from gnnq.errors import GnnqError
 from gnnq.simulator.batch import Purpose, Simulator
 from gnnq.simulator.environments import Environment
-from gnnq.training.replay import Episode
+from gnnq.training.outcomes import Outcomes
+from gnnq.training.replay import Moment
 
 if TYPE_CHECKING:
     from gnnq.training.learner import Learner
@@ -29,19 +30,18 @@ class Arena:
         dialogues: int,
         seed: Sequence[int],
     ) -> None:
-        lanes, turns = learner.recipe.parallel_dialogues, max(e.max_turns for e in environments)
-        self.learner, self.dialogues = learner, dialogues
-        self.layout = layout(learner.recipe.features, domain)
-        self.simulator = Simulator(domain, environments, lanes, dialogues, seed, Purpose.TRAINING)
+        recipe, turns = learner.recipe, max(each.max_turns for each in environments)
+        self.learner, self.dialogues, lanes = learner, dialogues, recipe.parallel_dialogues
+        self.layout = layout(recipe.features, domain, recipe.action_set)
+        self.simulator = Simulator(
+            domain, environments, lanes, dialogues, seed, Purpose.TRAINING, recipe.action_set
+        )
         self.memory = learner.make_memory(self.layout)
-        self.under_way = Episode(
+        self.under_way: list[Array] = [  # the columns of an episode, for each lane
             np.zeros((lanes, turns, self.layout.width), np.float32),
             np.zeros((lanes, turns, self.layout.actions), np.bool_),
-            np.zeros((lanes, turns), np.int64),
-            np.zeros((lanes, turns), np.float32),
-            np.zeros((lanes, turns), np.bool_),
-            np.zeros((lanes, turns), np.float32),
-        )
+            *(np.zeros((lanes, turns), kind) for kind in (np.int64, np.float32, *learner.remarks)),
+        ]
 
     @property
     def finished(self) -> int:
@@ -52,16 +52,18 @@ class Arena:
         """Take a turn in every dialogue, and return the last `STEP` of those that it ended."""
         simulator, lanes = self.simulator, self.simulator.running
         observations, masks = simulator.observe(self.layout, lanes), simulator.masks[lanes]
-        chosen, *manner = self.learner.explore(observations, masks, rng)
+        now = Moment(simulator, lanes, observations, masks, self.memory)
+        chosen, *remarks = self.learner.explore(now, rng)
         actions = np.zeros(len(simulator.lanes), np.int64)
         actions[lanes] = chosen
         steps = simulator.step(actions)[lanes]
-        turn = (observations, masks, chosen, steps["reward"], *manner)
+        turn = (observations, masks, chosen, steps["reward"], *remarks)
         for column, values in zip(self.under_way, turn, strict=True):
             column[lanes, steps["turns"] - 1] = values
         ended = steps["ending"] > 0
         for lane, turns in zip(lanes[ended], steps["turns"][ended], strict=True):
-            self.memory.add(Episode(*(column[lane, :turns] for column in self.under_way)))
+            columns = (column[lane, :turns] for column in self.under_way)
+            self.memory.add(self.learner.episode_type(*columns))
         return steps[ended]
 
     def _arrays(self) -> list[Array]:
@@ -115,7 +117,7 @@ class Experience:
         self.updates = learner.recipe.updates_after(budget)
         self.epoch_length = -(-self.updates // epochs)
         self.batches = 0
-        self.outcomes: list[tuple[int, float]] = []  # each dialogue's success and reward, in order
+        self.outcomes = Outcomes()
 
     def __len__(self) -> int:
         return self.epoch_length
@@ -147,9 +149,8 @@ class Experience:
             unfinished = (arena for arena in self.arenas if not arena.simulator.finished)
             self.learner.reseed(self.rng)
             ended = min(unfinished, key=lambda arena: arena.finished).play_turn(self.rng)
-            self.outcomes += zip(
-                ended["success"].tolist(), ended["total_reward"].tolist(), strict=True
-            )
+            for outcome in ended[["success", "total_reward", "number"]].tolist():
+                self.outcomes.append(*outcome)
             self.learner.dialogues = self.played
 
     def state_dict(self) -> dict[str, Any]:
@@ -163,7 +164,7 @@ class Experience:
         """All that each process needs in order to go on exactly as it would have."""
         own = {
             "batches": self.batches,
-            "outcomes": torch.tensor(self.outcomes, dtype=torch.float64),
+            "outcomes": self.outcomes.state_dict(),
             "rng": self.rng.bit_generator.state,
             "arenas": [arena.state_dict() for arena in self.arenas],
         }
@@ -179,7 +180,7 @@ class Experience:
                 f"Cannot resume: the checkpoint is past a budget of {self.budget} dialogues."
             )
         self.batches, self.rng.bit_generator.state = own["batches"], own["rng"]
-        self.outcomes = [(int(success), reward) for success, reward in own["outcomes"].tolist()]
+        self.outcomes.load_state_dict(own["outcomes"])
         for arena, saved in zip(self.arenas, own["arenas"], strict=True):
             arena.load_state_dict(saved)
         self.learner.dialogues = self.played

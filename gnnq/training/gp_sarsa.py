@@ -6,13 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import Layout
 from gnnq.errors import GnnqError
 from gnnq.policy.base import best_allowed
 from gnnq.training.episodes import Episodes
 from gnnq.training.learner import Learner
-from gnnq.training.replay import Choice, Episode
+from gnnq.training.replay import Choice, Episode, Moment
 
 
 class GPSarsa(Learner):
@@ -61,8 +60,8 @@ class GPSarsa(Learner):
     def _head(self) -> Any:
         return self.network.head
 
-    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> Choice:
-        x = torch.from_numpy(observations).to(self.mean)
+    def explore(self, now: Moment, rng: np.random.Generator) -> Choice:
+        x, masks = torch.from_numpy(now.observations).to(self.mean), now.masks
         variance = ((x @ self.covariance) * x).sum(-1).T.clamp(min=0).cpu().numpy()
         noise = self.recipe.gp_exploration * np.sqrt(variance) * rng.standard_normal(masks.shape)
         actions = best_allowed((x @ self.mean.T).cpu().numpy() + noise, masks)

@@ -13,7 +13,6 @@ from torch import Tensor
 
 from gnnq.catalog.policies import PolicyRecord
 from gnnq.catalog.recipes import RecipeLike, load_recipe
-from gnnq.dialogue.actions import ACTION_SET
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import Layout, layout
 from gnnq.domain import Domain
@@ -28,7 +27,7 @@ from gnnq.simulator.environments import SIMULATOR_VERSION
 from gnnq.training.callbacks import SmallNetworkSettings
 from gnnq.training.checkpoints import AtomicCheckpointIO
 from gnnq.training.data import DialogueDataModule, Exam
-from gnnq.training.replay import Choice, Replay
+from gnnq.training.replay import Episode, Moment, Replay
 
 
 class Learner(LightningModule):
@@ -42,6 +41,8 @@ class Learner(LightningModule):
     """
 
     kind: ClassVar[str]  # as in a recipe's `learner`
+    episode_type: ClassVar[Any] = Episode  # ends with the columns that `explore` adds to an action
+    remarks: ClassVar[tuple[type, ...]] = (np.bool_, np.float32)  # their types
     network: QNetwork
     average: QNetwork
 
@@ -89,8 +90,8 @@ class Learner(LightningModule):
     def forward(self, state: Any) -> Tensor:
         return self.average(state)
 
-    def explore(self, observations: Array, masks: Array, rng: np.random.Generator) -> Choice:
-        """An allowed action for each training dialogue."""
+    def explore(self, now: Moment, rng: np.random.Generator) -> tuple[Array, ...]:
+        """An allowed action for each training dialogue, followed by the `remarks` on them."""
         raise NotImplementedError
 
     def make_memory(self, shape: Layout) -> Any:
@@ -108,16 +109,19 @@ class Learner(LightningModule):
         data, strategy = self._data, self.trainer.strategy
         if type(strategy.checkpoint_io) is TorchCheckpointIO:
             strategy.checkpoint_io = AtomicCheckpointIO()
-        if stage != "fit" and self.record is not None:
-            return
-        record = self._record_for(data.domains)
+        if stage == "fit" or self.record is None:
+            self.prepare(data.domains, data.seed)
+            super().train()  # all of it for now, or Lightning warns of the frozen copies
+
+    def prepare(self, domains: list[Domain], seed: int) -> None:
+        """Build the network for these domains, or fit the one that it has to them."""
+        record = self._record_for(domains)
         if self.record is None:
-            self._adopt(record, data.seed)
+            self._adopt(record, seed)
         elif (record.slots, record.vocabulary) != (self.record.slots, self.record.vocabulary):
-            self._transfer(record, data.seed)
+            self._transfer(record, seed)
         else:
             self.record = record
-        super().train()  # all of it until training starts, or Lightning warns of the frozen copies
 
     def _record_for(self, domains: list[Domain]) -> PolicyRecord:
         recipe, first = self.recipe, domains[0]
@@ -131,9 +135,9 @@ class Learner(LightningModule):
         return PolicyRecord(
             learner=recipe.learner,
             architecture=recipe.architecture,
-            action_set=ACTION_SET,
+            action_set=recipe.action_set,
             slots=None if recipe.fits_any_domain else first.constraints,
-            inputs=layout(recipe.features, first)[1:3],
+            inputs=layout(recipe.features, first, recipe.action_set)[1:3],
             vocabulary=vocabulary(recipe.features, first),
             recipe=dataclasses.asdict(recipe),
             domains={name: each for name, each in earlier if name not in latest} | latest,
@@ -195,30 +199,39 @@ class Learner(LightningModule):
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         if self.recipe.learning_rate_halflife:
-            for group in self.trainer.optimizers[0].param_groups:
-                group["lr"] = self.recipe.learning_rate_at(self.dialogues)
+            self.set_learning_rate(self.trainer.optimizers[0])
+
+    def set_learning_rate(self, optimizer: torch.optim.Optimizer) -> None:
+        for group in optimizer.param_groups:
+            group["lr"] = self.recipe.learning_rate_at(self.dialogues)
 
     def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
         super().optimizer_step(*args, **kwargs)
-        self.after_update()
-
-    def after_update(self) -> None:
         experience = self._data.experience
-        follow(self._averaged, self._weights, 1 / (1 + self.recipe.averaging * experience.batches))
+        self.after_update(experience.batches)
         if experience.done:
             self.trainer.should_stop = True
 
-    def report(self, loss: Tensor) -> Tensor:
-        """Stop if the loss has diverged, and log it as often as the Trainer writes logs."""
+    def after_update(self, updates: int) -> None:
+        follow(self._averaged, self._weights, 1 / (1 + self.recipe.averaging * updates))
+
+    def check_loss(self, loss: Tensor) -> Tensor:
         if not loss.isfinite():
             raise GnnqError(
                 f"The loss diverged after {self.dialogues} dialogues. Lower the learning rate."
             )
-        if (self.global_step + 1) % max(vars(self.trainer)["log_every_n_steps"], 1) == 0:
-            success, reward = np.mean(self._data.experience.outcomes[-200:], axis=0)
-            metrics = {"train/loss": loss, "train/success": success, "train/reward": reward}
-            self.log_dict(metrics | {"dialogues": float(self.dialogues)}, batch_size=1)
         return loss
+
+    def report(self, loss: Tensor) -> Tensor:
+        """Stop if the loss has diverged, and log it as often as the Trainer writes logs."""
+        if (self.global_step + 1) % max(vars(self.trainer)["log_every_n_steps"], 1) == 0:
+            metrics = {f"train/{name}": value for name, value in self.training_metrics().items()}
+            metrics |= {"train/loss": loss.item(), "dialogues": float(self.dialogues)}
+            self.log_dict(metrics, batch_size=1)
+        return self.check_loss(loss)
+
+    def training_metrics(self) -> dict[str, float]:
+        return self._data.experience.outcomes.recent_means(200)
 
     def validation_step(self, exam: Exam, batch_idx: int) -> None:
         self._examine("val", exam)
@@ -229,7 +242,7 @@ class Learner(LightningModule):
     def _examine(self, stage: str, exam: Exam) -> None:
         assert self.record is not None
         policy = NeuralPolicy(self.average, self.record)
-        scores = [play(policy, simulator) for simulator in exam.simulators()]
+        scores = [play(policy, simulator) for simulator in exam.simulators(policy)]
         means = {f"{stage}/{name}": np.mean([each[name] for each in scores]) for name in MEASURES}
         self.log_dict(means, batch_size=1, sync_dist=True)
         self.log("dialogues", float(self.dialogues), batch_size=1, sync_dist=True)

@@ -4,15 +4,19 @@ from typing import Any
 
 from gnnq.catalog.recipes import RecipeLike, load_recipe
 from gnnq.training.a2c import A2C
+from gnnq.training.companion import Companion
 from gnnq.training.dqn import DQN
 from gnnq.training.enac import ENAC
 from gnnq.training.gp_sarsa import GPSarsa
 from gnnq.training.learner import Learner
+from gnnq.training.student import with_teacher_named
 
-LEARNERS: dict[str, type[Learner]] = {each.kind: each for each in (DQN, A2C, ENAC, GPSarsa)}
+LEARNERS: dict[str, type[Learner]] = {
+    each.kind: each for each in (DQN, A2C, ENAC, GPSarsa, Companion)
+}
 
 
 def learner_for(recipe: RecipeLike, **changes: Any) -> Learner:
     """A new learner of the class that the recipe names."""
-    recipe = load_recipe(recipe, **changes)
-    return LEARNERS[recipe.learner].from_recipe(recipe)
+    kind = load_recipe(recipe, **with_teacher_named(changes)).learner
+    return LEARNERS[kind].from_recipe(recipe, **changes)

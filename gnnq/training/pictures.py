@@ -1,20 +1,23 @@
 """Pictures of a graph policy, as matplotlib figures."""
 
+import io
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError
-from gnnq.nn import LearnedEdges
-from gnnq.policy.neural import NeuralPolicy
+
+if TYPE_CHECKING:
+    from gnnq.policy.neural import NeuralPolicy
 
 
-def edge_figure(policy: NeuralPolicy) -> Figure:
+def edge_figure(policy: "NeuralPolicy") -> Figure:
     """The learned probability of each edge: Figure 4 of Chen et al. (2018)."""
     edges = getattr(policy.network, "edges", None)
-    if not isinstance(edges, LearnedEdges):
+    if edges is None:
         raise GnnqError(f"{policy.name} has no learned edges. gnn-m-c and gnn-a-c do.")
     slots = policy.record.slots or ()
     figure = Figure((3 + 0.4 * len(slots),) * 2, layout="constrained")
@@ -22,6 +25,12 @@ def edge_figure(policy: NeuralPolicy) -> Figure:
         figure.subplots(), edges.probabilities.detach().numpy(), slots, "Edge probabilities"
     )
     return figure
+
+
+def to_png(figure: Figure, dpi: int = 100) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=dpi)
+    return picture.getvalue()
 
 
 def draw_matrix(axes: Axes, matrix: Array, slots: Sequence[str], title: str) -> None:

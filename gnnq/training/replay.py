@@ -9,6 +9,17 @@ from torch import Tensor
 from gnnq.catalog.recipes import Recipe
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import Layout
+from gnnq.dialogue.system import System
+
+
+class Moment(NamedTuple):
+    """The dialogues that await a learner's decision, and its memory of their domain."""
+
+    system: System
+    lanes: Array
+    observations: Array
+    masks: Array
+    memory: Any
 
 
 class Choice(NamedTuple):
@@ -77,7 +88,9 @@ class Replay:
         self.added += len(rows)
 
     def sample(self, rng: np.random.Generator) -> Transitions:
-        rows = rng.integers(len(self), size=self.recipe.batch_size)
+        return self.transitions(rng.integers(len(self), size=self.recipe.batch_size))
+
+    def transitions(self, rows: Array) -> Transitions:
         *now, following = (column[rows] for column in self.columns.values())
         later = (self.columns[name][following] for name in ("observations", "masks"))
         return Transitions(*map(torch.from_numpy, (*now, *later)))

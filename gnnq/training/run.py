@@ -17,6 +17,7 @@ from gnnq.errors import GnnqError, first_line
 from gnnq.policy.loading import import_layer
 from gnnq.simulator.environments import Environment
 from gnnq.training.callbacks import CHECKPOINT_FILE, DialogueProgress, Safekeeping
+from gnnq.training.companion import Companion
 from gnnq.training.data import DialogueDataModule
 from gnnq.training.dqn import DQN
 from gnnq.training.learners import learner_for
@@ -36,7 +37,8 @@ def train(
         module = learner_for(plan.recipe)
     else:
         changes: dict[str, Any] = plan.changes | {"layer": import_layer(plan.recipe["layer"])}
-        module = DQN.from_pretrained(plan.start, **changes)
+        kind = Companion if plan.recipe["learner"] == Companion.kind else DQN
+        module = kind.from_pretrained(plan.start, **changes)
     data = DialogueDataModule(domains, environments, plan.dialogues, plan.seed)
     loggers: list[Logger] = [CSVLogger(folder, name="logs")]  # a version for each sitting
     if plan.wandb:

@@ -1,6 +1,8 @@
 """What a run adds to Weights & Biases, whenever its Trainer has a `WandbLogger`."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,19 +64,32 @@ class WandbExtras(Callback):
 
 def logger_for(plan: "Plan", folder: Path) -> WandbLogger:
     """The logger of `gnnq train --wandb`. A resumed run has the same id, and so is the same run."""
+    run_id = wandb.setup().settings.run_id or plan.run_id  # a sweep's agent names the run itself
+    return _logger(save_dir=folder, id=run_id, resume="allow" if _is_sent() else None)
+
+
+@contextmanager
+def grouped_run(group: str, name: str) -> Iterator[WandbLogger]:
+    """The logger of one run among those of a sweep."""
+    logger, exit_code = _logger(group=group, name=name), 1
+    try:
+        yield logger
+        exit_code = 0
+    finally:
+        wandb.finish(exit_code)
+
+
+def _is_sent() -> bool:
+    return wandb.setup().settings.mode not in ("offline", "dryrun", "disabled")
+
+
+def _logger(**options: Any) -> WandbLogger:
     settings = wandb.setup().settings
-    is_sent = settings.mode not in ("offline", "dryrun", "disabled")
-    if is_sent and not (
+    if _is_sent() and not (
         settings.api_key or settings.identity_token_file or get_netrc_auth(settings.base_url)
     ):
         raise GnnqError(
             "--wandb needs a login. Run 'wandb login', or set WANDB_API_KEY, or log to disk with "
             "WANDB_MODE=offline."
         )
-    run_id = settings.run_id or plan.run_id  # a sweep's agent names the run itself
-    return WandbLogger(
-        save_dir=folder,
-        project=settings.project or "gnnq",
-        id=run_id,
-        resume="allow" if is_sent else None,
-    )
+    return WandbLogger(project=settings.project or "gnnq", **options)

@@ -5,7 +5,7 @@ import pytest
 
 import gnnq
 from gnnq.experiments.explain import attention
-from gnnq.experiments.scores import COLUMNS, add_scores
+from gnnq.experiments.scores import COLUMNS, ResultsFile
 
 
 def write(recipe, rewards, version="a"):
@@ -15,7 +15,7 @@ def write(recipe, rewards, version="a"):
         | {"reward": reward, "recipe_hash": version}
         for (env, seed), reward in rewards.items()
     ]
-    add_scores(Path("scores.csv"), rows)
+    ResultsFile(Path("scores.csv")).add(rows)
 
 
 def test_means_intervals_and_differences_by_hand(cli):

@@ -1,16 +1,32 @@
+import os
+import secrets
+import subprocess
+import sys
 from pathlib import Path
 
-from gnnq.experiments.scores import read_scores
+import pytest
+
+from gnnq.dialogue.compiled import CACHE
+from gnnq.experiments.scores import ResultsFile
 
 SWEEP = (
     "benchmark --domains demo-restaurants --envs 1 --seeds 0 1 --budgets 20 40 "
     "--test-dialogues 50 --workers 1"
 )
+HEAD = """
+import sys, ray
+head = ray.init("local", num_cpus=1, num_gpus=0, include_dashboard=False, object_store_memory=10**8)
+print(head.address_info["gcs_address"], flush=True)
+sys.stdin.read()
+"""
 LAYER = "from torch_geometric.nn import SAGEConv\nclass Mine(SAGEConv): pass\n"
 
 
 def scores(path="scores.csv"):
-    return [{k: v for k, v in row.items() if k != "cpu_seconds"} for row in read_scores(Path(path))]
+    return [
+        {k: v for k, v in row.items() if k != "cpu_seconds"}
+        for row in ResultsFile(Path(path)).read()
+    ]
 
 
 def test_a_sweep_reuses_only_what_is_unchanged(cli):
@@ -46,3 +62,28 @@ def test_another_file_is_not_overwritten(cli):
     Path("scores.csv").write_text("mine,all mine\n")
     assert cli(SWEEP)[0] == 1
     assert Path("scores.csv").read_text() == "mine,all mine\n"
+
+
+@pytest.fixture
+def cluster(monkeypatch, tmp_path):
+    """A real Ray on loopback. It reports no usage, and knows its provider, so it asks no cloud."""
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_AUTH_MODE", "token")
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    env = os.environ | {"HOME": str(tmp_path), "NUMBA_CACHE_DIR": str(CACHE.parent)}
+    with subprocess.Popen([sys.executable, "-c", HEAD], env=env, **pipes) as head:
+        yield head.stdout.readline().strip()
+
+
+def test_ray_gives_the_same_rows(cluster, cli):
+    assert cluster.startswith("127.0.0.1:")
+    Path("far_layer.py").write_text(LAYER)
+    Path("mine.yaml").write_text("layer: far_layer.Mine\nwidth: 4")
+    code, _, errors = cli(f"{SWEEP} --recipes mine.yaml dqn --ray {cluster} --out ray.csv")
+    assert code == 0, errors
+    assert cli(f"{SWEEP} --recipes mine.yaml dqn")[0] == 0
+    assert len(scores()) == 8
+    assert scores("ray.csv") == scores()

@@ -99,8 +99,22 @@ def live_dialogues_take_anything(domain, rule, seed):
             dialogue = policy.start(domain, state=dialogue.to_json())
 
 
+@settings(seeded, max_examples=40)
+@given(shapes.map(lambda shape: generate_domain(*shape)), environments, st.integers(0, 99))
+@example(TINY, gnnq.Environment(error_rate=1, masks=False), 0)
+def dialogues_of_offer_actions_end(domain, env, seed):
+    simulator = Simulator(domain, [env], 16, 16, seed, action_set="offers-1")
+    rng, count, slots = np.random.default_rng(seed), len(simulator.actions), len(domain.constraints)
+    favourites = [0, 2 * slots + 1, 3 * slots + 2, count - 1, count - 1]  # repeat, name, offer
+    for _ in range(env.max_turns):
+        simulator.observe(layout("paper-1", domain), np.arange(16))
+        simulator.step(np.concatenate([rng.integers(count, size=6), rng.choice(favourites, 10)]))
+    assert simulator.finished
+
+
 def check_all():
     with pytest.raises(IndexError):  # so the checks really are on
         Simulator(TINY, [gnnq.Environment()], 1).observe(layout("plus-1", TINY), np.array([7]))
     dialogues_end()
+    dialogues_of_offer_actions_end()
     live_dialogues_take_anything()

@@ -91,7 +91,7 @@ module = gnnq.DQN.from_recipe("gnn-a-c", early_updates=0)
 data = gnnq.DialogueDataModule(dialogues=61, epochs=2, val_dialogues=10)
 trainer = lightning.Trainer(accelerator="cpu", devices=2, strategy="ddp", max_epochs=-1)
 trainer.fit(module, datamodule=data)
-torch.save([module.state_dict(), data.experience.outcomes], f"rank{trainer.global_rank}.pt")
+torch.save([module.state_dict(), data.successes.tolist()], f"rank{trainer.global_rank}.pt")
 """
 
 

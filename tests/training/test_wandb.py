@@ -99,3 +99,15 @@ def test_the_sweep_files_command_runs(cli):
     words = [word for word in sweep["command"][1:] if word not in ("--wandb", "${args}")]
     assert cli(" ".join([*map(str, words), *flags, "--dialogues 12 --early_updates 0"]))[0] == 0
     assert sweep["metric"]["name"] in next(Path("runs/1").rglob("metrics.csv")).read_text()
+
+
+def test_a_benchmark_groups_its_runs(tmp_path):
+    sweep = "benchmark --recipes dqn --domains demo-restaurants --envs 1 --seeds 0 1 --budgets 9 20"
+    done = run(f"{sweep} --workers 1 --wandb mine", tmp_path, WANDB_MODE="offline")
+    assert done.returncode == 0, done.stderr
+    names = set()
+    for records in map(read_run, tmp_path.glob("wandb/offline-*/*.wandb")):
+        names.add((records("run")[0].run_group, records("run")[0].display_name))
+        history = [as_dict(each.item) for each in records("history")]
+        assert [each["dialogues"] for each in history if "test/reward" in each] == [9, 20]
+    assert names == {("mine", f"dqn on demo-restaurants, Env. 1, seed {seed}") for seed in (0, 1)}

@@ -1,0 +1,3 @@
+# dropout-dqn-32 with a single vote.
+base: dropout-dqn-32
+votes: 1

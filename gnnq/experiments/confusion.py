@@ -1,0 +1,60 @@
+"""Where a student departs from its teacher, from which better rules can be read."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from gnnq.domain import DomainLike, load_domain
+from gnnq.evaluation import check_count, simulator_for
+from gnnq.policy.base import NO_ADVICE
+from gnnq.policy.loading import PolicyLike, load
+from gnnq.simulator.environments import EnvironmentLike, environment
+from gnnq.training.student import TeacherLike, as_teacher
+
+
+def confusion_matrix(
+    teacher: TeacherLike,
+    student: PolicyLike,
+    domain: DomainLike = "demo-restaurants",
+    env: EnvironmentLike = 3,
+    dialogues: int = 2000,
+    seed: int = 0,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Counts of the student's turns: a row for the teacher's action, a column for its own."""
+    check_count("dialogues", dialogues)
+    policy, domain = load(student), load_domain(domain)
+    adviser, pupil = (as_teacher(each, policy.action_set) for each in (teacher, policy))
+    adviser.check(domain)
+    simulator = simulator_for(pupil, domain, [environment(env, **settings)], dialogues, seed)
+    names, actions = simulator.actions, np.zeros(len(simulator.lanes), np.int64)
+    counts = np.zeros((len(names), len(names)), np.int64)
+    while not simulator.finished:
+        lanes = simulator.running
+        advice, actions[lanes] = adviser.advise(simulator, lanes), pupil.decide(simulator, lanes)[0]
+        steps = simulator.step(actions)[lanes]
+        counted = (advice != NO_ADVICE) & (steps["ending"] == 0)  # nobody hears a last turn
+        np.add.at(counts, (advice[counted], steps["action"][counted]), 1)
+    return pd.DataFrame(counts, pd.Index(names, name="teacher"), pd.Index(names, name="student"))
+
+
+def confusion_figure(counts: pd.DataFrame) -> Figure:
+    """Each of the teacher's actions, shared out among the student's in percent."""
+    counts = counts.loc[counts.sum(axis=1) > 0, counts.sum(axis=0) > 0]
+    shares = counts.div(counts.sum(axis=1), axis=0).to_numpy()
+    figure = Figure((3 + 0.35 * shares.shape[1], 1.6 + 0.3 * len(shares)), layout="constrained")
+    axes = figure.subplots()
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    rows = [f"{name} ({total:,})" for name, total in counts.sum(axis=1).items()]
+    axes.set_xticks(
+        range(shares.shape[1]), counts.columns, rotation=45, ha="right", parse_math=False
+    )
+    axes.set_yticks(range(len(rows)), rows, parse_math=False)
+    axes.set(xlabel="the student's action, % of the row", ylabel="the teacher's action (turns)")
+    for row, column in np.argwhere(shares >= 0.005):
+        share = shares[row, column]
+        colour = "white" if share > 0.6 else "black"
+        axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", size=8, color=colour)
+    return figure

@@ -1,0 +1,166 @@
+"""Rules written in Python, in ordered lists, and the five of Chen et al. (2017)."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS, OFFER_ACTIONS
+from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.rules import Rule
+from gnnq.dialogue.state import Method
+from gnnq.dialogue.system import System
+from gnnq.domain import Domain
+from gnnq.errors import GnnqError, unknown
+from gnnq.policy.base import NO_ADVICE, Policy
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What a rule is shown.
+
+    Attributes:
+        belief: `{slot: {value: probability}}` for the constraint slots and then `name`, without
+            zeros or "not mentioned".
+        allowed: The summary actions that may be taken.
+        asked: The slots that the user is asking about.
+        wants_alternative: The user has asked for another entity.
+        turn: 1 for the first decision.
+        seed: Differs from turn to turn, and follows from the dialogue's own seed.
+    """
+
+    belief: dict[str, dict[str, float]]
+    allowed: Sequence[str] = ()
+    asked: Sequence[str] = ()
+    wants_alternative: bool = False
+    turn: int = 1
+    seed: int = 0
+
+    def top(self, slot: str) -> float:
+        """The belief in the slot's likeliest value."""
+        return max(self.belief[slot].values(), default=0.0)
+
+    def unmentioned(self, slot: str) -> float:
+        return 1 - sum(self.belief[slot].values())
+
+    @property
+    def constraints(self) -> list[str]:
+        """The slots that enter the query (the supplement's B.1)."""
+        return [slot for slot in self.belief if self.top(slot) > self.unmentioned(slot)]
+
+
+RuleFunction: TypeAlias = Callable[[Situation], str | None]
+
+
+def r1(now: Situation) -> str | None:
+    """Confirm a doubtful value."""
+    return next((f"confirm_{slot}" for slot in now.belief if 0.1 <= now.top(slot) < 0.6), None)
+
+
+def r1_star(now: Situation) -> str | None:
+    """As R1, but trust any value but `food`'s that is likelier than "not mentioned"."""
+    for slot in now.belief:
+        if 0.1 <= now.top(slot) < (0.6 if slot == "food" else now.unmentioned(slot)):
+            return f"confirm_{slot}"
+    return None
+
+
+def r2(now: Situation) -> str | None:
+    """Offer by all the constraints, if there are any."""
+    count = len(now.constraints)
+    return f"offer_{count}" if count else None
+
+
+def r3(now: Situation) -> str | None:
+    """Request a slot at random."""
+    slots = [slot for slot in now.belief if slot != "name"]
+    return f"request_{random.Random(now.seed).choice(slots)}"
+
+
+def r4(now: Situation) -> str | None:
+    """With one constraint alone, request the area."""
+    constraints = now.constraints
+    return "request_area" if len(constraints) == 1 and constraints != ["area"] else None
+
+
+PAPER_RULES: dict[str, RuleFunction] = {"R1": r1, "R1*": r1_star, "R2": r2, "R3": r3, "R4": r4}
+
+
+class RuleList(Policy):
+    """Takes the action of the first rule that names an allowed one, or else a random action.
+
+    Args:
+        rules: Each is "R1", "R1*", "R2", "R3" or "R4", a `Policy`, or a function from a `Situation`
+            to an action's name or None.
+        action_set: The actions that they name. Left out, it is that of the paper's rules or the
+            policies among them, and otherwise the benchmark's.
+    """
+
+    def __init__(self, *rules: str | RuleFunction | Policy, action_set: str | None = None) -> None:
+        for name in (each for each in rules if isinstance(each, str) and each not in PAPER_RULES):
+            raise unknown("rule", name, PAPER_RULES)
+        self.rules = [PAPER_RULES[each] if isinstance(each, str) else each for each in rules]
+        self.name = ",".join(map(_name, rules))
+        needed = {each.action_set for each in self.rules if isinstance(each, Policy)}
+        needed |= {OFFER_ACTIONS for each in self.rules if each in PAPER_RULES.values()}
+        needed |= {action_set} if action_set else set()
+        if len(needed) > 1:
+            raise GnnqError(
+                f"{self.name} cannot serve here, as that would mix the action sets "
+                f"{' and '.join(sorted(needed))}."
+            )
+        self.action_set = needed.pop() if needed else BENCHMARK_ACTIONS
+
+    def check(self, domain: Domain) -> None:
+        for each in self.rules:
+            if isinstance(each, Policy):
+                each.check(domain)
+
+    def decide(self, system: System, lanes: Array) -> tuple[Array, None]:
+        advice = self.advise(system, lanes)
+        return np.where(advice == NO_ADVICE, Rule.RANDOM.value, advice), None
+
+    def advise(self, system: System, lanes: Array) -> Array:
+        advice, situations = np.full(len(lanes), NO_ADVICE), {}
+        for each in self.rules:
+            if not len(left := np.flatnonzero(advice == NO_ADVICE)):
+                break
+            if isinstance(each, Policy):
+                advice[left] = each.advise(system, lanes[left])
+                continue
+            for i in left.tolist():
+                if i not in situations:
+                    situations[i] = _situation(system, lanes[i])
+                advice[i] = _action(system, each(situations[i]), situations[i])
+        return advice
+
+
+def _name(rule: str | RuleFunction | Policy) -> str:
+    if isinstance(rule, Policy):
+        return rule.name
+    return rule if isinstance(rule, str) else getattr(rule, "__name__", type(rule).__name__)
+
+
+def _action(system: System, name: str | None, now: Situation) -> int:
+    if name is not None and name not in system.actions:
+        raise unknown("action", str(name), system.actions, "A rule named it.")
+    return system.actions.index(name) if name in now.allowed else NO_ADVICE
+
+
+def _situation(system: System, lane: int) -> Situation:
+    domain, state, beliefs = system.domain, system.states[lane], system.beliefs(lane)
+    requested = zip(domain.slots, state["requested"].tolist(), strict=False)
+    allowed, turn = (
+        zip(system.actions, system.masks[lane].tolist(), strict=True),
+        int(state["turn"]),
+    )
+    return Situation(
+        belief={slot: beliefs[slot] for slot in (*domain.constraints, "name")},
+        allowed=[name for name, is_allowed in allowed if is_allowed],
+        asked=[slot.name for slot, p in requested if p > 0.5],
+        wants_alternative=int(state["mode"]) == Method.BY_ALTERNATIVES,
+        turn=turn,
+        seed=int(state["rng"]["state"]) + turn,
+    )
