@@ -1,7 +1,9 @@
 """Writing files whole or not at all, and reading typed records."""
 
+import glob
 import json
 import os
+import re
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -30,11 +32,20 @@ def drafts(paths: Sequence[Path]) -> Iterator[list[BinaryIO]]:
             for file in files:
                 file.flush()
                 os.fsync(file.fileno())
-        for name, path in zip(names, paths, strict=True):
-            name.replace(path)
-    finally:
-        for name in filter(Path.exists, names):
+        names[0].replace(paths[0])
+    except BaseException:
+        for name in filter(Path.exists, names) if names[0].exists() else ():
             name.unlink()
+        raise
+    for name, path in zip(names[1:], paths[1:], strict=True):
+        name.replace(path)
+    for name in (name for path in paths for name in leftover_drafts(path)):
+        name.unlink(missing_ok=True)
+
+
+def leftover_drafts(path: Path) -> list[Path]:
+    """What writers of `path` left behind when they were killed."""
+    return list(path.parent.glob(f".{glob.escape(path.name)}.????????.tmp"))
 
 
 def write_files(contents: dict[Path, bytes]) -> None:
@@ -44,7 +55,9 @@ def write_files(contents: dict[Path, bytes]) -> None:
 
 
 def refuse_to_overwrite(path: Path, how: str) -> None:
-    if path.is_file() or (path.is_dir() and any(path.iterdir())):
+    if path.is_file() or (
+        path.is_dir() and any(not each.match(".*.tmp") for each in path.iterdir())
+    ):
         raise GnnqError(f"{path} exists already. Choose another name, or {how}.")
 
 
@@ -55,7 +68,8 @@ def read_settings(path: Path) -> Any:
             content = file.read(MAX_SETTINGS_BYTES + 1)
         if len(content) > MAX_SETTINGS_BYTES:
             raise ValueError(f"it is larger than {MAX_SETTINGS_BYTES:,} bytes")
-        return json.loads(content) if path.suffix.lower() == ".json" else yaml.safe_load(content)
+        is_json = re.search(r"\.json(\.\w+\.tmp)?$", path.name, re.IGNORECASE)
+        return json.loads(content) if is_json else yaml.safe_load(content)
     except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
         raise GnnqError(f"Cannot read {path}: {' '.join(str(error).split())}") from error
 

@@ -54,8 +54,8 @@ class PolicyRecord:
         return json.dumps(asdict(self), indent=1).encode() + b"\n"
 
 
-def read_record(folder: Path) -> PolicyRecord:
-    path = folder / RECORD_FILE
+def read_record(folder: Path, name: str = RECORD_FILE) -> PolicyRecord:
+    path = folder / name
     data = read_settings(path)
     if isinstance(data, dict) and data.get("format") != FORMAT:
         raise GnnqError(

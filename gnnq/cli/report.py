@@ -17,11 +17,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from gnnq.experiments.report import learning_curves, tables
-    from gnnq.experiments.summary import OUR_RESULTS, load_results
+    from gnnq.experiments.summary import load_results
     from gnnq.files import refuse_to_overwrite, write_files
 
-    ours = [] if args.alone else [OUR_RESULTS / "scores.csv"]
-    results = load_results([*ours, *map(Path, args.results or ())])
+    results = load_results(list(map(Path, args.results or ())), with_ours=not args.alone)
     made = tables(results, args.baseline)
     markdown = "\n".join(table.markdown() for table in made)
     if args.out:

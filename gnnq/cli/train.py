@@ -62,9 +62,10 @@ def run(args: Namespace) -> None:
             **options.overrides(args, dict.fromkeys(["domain", "env", "dialogues", "seed"])),
         )
     domains, environments = plan.check(folder, bool(args.resume))
-    from gnnq.training.run import train
+    with plan.written_to(folder):
+        from gnnq.training.run import train
 
-    train(plan, folder, domains, environments, args.accelerator)
+        train(plan, folder, domains, environments, args.accelerator)
     _show_outcome(folder, domains, environments)
 
 

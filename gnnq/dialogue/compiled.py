@@ -5,7 +5,9 @@ passing its address. It checks no bounds either: every list in a record checks i
 `NUMBA_BOUNDSCHECK=1` turns the checks on, and `NUMBA_DISABLE_JIT=1` runs it all as plain Python.
 """
 
+import contextlib
 import hashlib
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +16,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from filelock import FileLock
 from numba.core import config, event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
@@ -42,15 +45,26 @@ def rule(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on its first call from Python, and keep the result on disk."""
+    """Compile `function` on its first call from Python, and keep the result on disk if it can."""
+    if CACHE is None or config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return cast(Function, numba.njit(**OPTIONS)(function))
     usual, config.CACHE_DIR = config.CACHE_DIR, str(CACHE)  # type: ignore[attr-defined]
     try:
-        return cast(Function, numba.njit(cache=True, **OPTIONS)(function))
+        dispatcher = numba.njit(cache=True, **OPTIONS)(function)
     finally:
         config.CACHE_DIR = usual  # type: ignore[attr-defined]
+    compile_or_load = dispatcher.compile
+
+    def take_turns(signature: Any) -> Any:
+        """Numba's index has no lock. With this one, a second first run waits, and then loads."""
+        with FileLock(CACHE / f"{function.__name__}.lock"):
+            return compile_or_load(signature)
+
+    dispatcher.compile = take_turns
+    return cast(Function, dispatcher)
 
 
-def _cache_folder() -> Path:
+def _cache_folder() -> Path | None:
     """A folder named after all the compiled source, as Numba misses edits to a callee's file."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256(f"{numba.__version__} {config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
@@ -58,7 +72,10 @@ def _cache_folder() -> Path:
     for path in sorted([package / "domain/domain.py", *sources]):
         digest.update(path.read_bytes())
     root = config.CACHE_DIR or platformdirs.user_cache_path("gnnq") / "compiled"  # type: ignore[attr-defined]
-    return Path(root) / digest.hexdigest()[:16]
+    folder = Path(root) / digest.hexdigest()[:16]
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
 
 
 class _CompileNotice(event.Listener):
@@ -69,7 +86,8 @@ class _CompileNotice(event.Listener):
     def on_start(self, event: event.Event) -> None:
         if not self.said and event.data["dispatcher"].py_func.__module__.startswith("gnnq."):
             self.said = True
-            print("gnnq: compiling the dialogue engine (once, about 30 s)...", file=sys.stderr)
+            often = "once" if CACHE else "each time, until NUMBA_CACHE_DIR is a writable folder"
+            print(f"gnnq: compiling the dialogue engine ({often}, about 30 s)...", file=sys.stderr)
 
     def on_end(self, event: event.Event) -> None:
         pass

@@ -32,12 +32,13 @@ class ResultsFile:
     columns: tuple[str, ...] = COLUMNS
 
     def read(self) -> list[dict[str, str]]:
+        """Without empty rows, or the repeated headings of files that were joined."""
         if not self.path.exists():
             return []
         with self.path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
             reader = csv.DictReader(file)
             try:
-                rows = [row for row in reader if any(row.values())]
+                rows = [row for row in reader if any(row.values()) and row.get("seed") != "seed"]
             except csv.Error as error:
                 raise GnnqError(f"{self.path} is not a results file: {error}.") from error
             is_ours = tuple(reader.fieldnames or self.columns) == self.columns

@@ -29,22 +29,21 @@ class Estimate(NamedTuple):
         return mean if math.isnan(self.margin) else f"{mean} ± {scale * self.margin:.{digits}f}"
 
 
-def load_results(paths: Sequence[Path]) -> pd.DataFrame:
-    """All rows. A later file's results for a recipe replace an earlier file's."""
-    rows: list[dict[str, str]] = []
-    for path in paths:
-        if not path.is_file():
-            raise GnnqError(f"There is no results file {path}.")
-        new = ResultsFile(path).read()
-        recipes = {row["recipe"] for row in new}
-        rows = [row for row in rows if row["recipe"] not in recipes] + new
+def load_results(paths: Sequence[Path], with_ours: bool = False) -> pd.DataFrame:
+    """The rows of all the files, and `with_ours` gnnq's own for the recipes that they lack."""
+    for path in (each for each in paths if not each.is_file()):
+        raise GnnqError(f"There is no results file {path}.")
+    rows = [row for path in paths for row in ResultsFile(path).read()]
+    if with_ours:
+        recipes, ours = {row["recipe"] for row in rows}, ResultsFile(OUR_RESULTS / "scores.csv")
+        rows += [row for row in ours.read() if row["recipe"] not in recipes]
     if not rows:
         raise GnnqError("There are no results to report.")
     try:
         frame = pd.DataFrame(rows).astype(
             dict.fromkeys(RUN[2:], int) | dict.fromkeys(MEASURES, float)
         )
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise GnnqError(f"A results file has a cell that is no number: {error}.") from error
     for group, column in (("recipe", "recipe_hash"), ("domain", "domain_fingerprint")):
         for name, count in frame.groupby(group)[column].nunique().items():
@@ -52,7 +51,7 @@ def load_results(paths: Sequence[Path]) -> pd.DataFrame:
                 raise GnnqError(
                     f"The results mix {count} versions of {name}. Run gnnq benchmark again."
                 )
-    return frame
+    return frame.drop_duplicates(list(RUN), keep="last")
 
 
 def by_seed(results: pd.DataFrame, recipe: str, budget: int, measure: str) -> pd.DataFrame:

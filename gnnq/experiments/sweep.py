@@ -40,7 +40,9 @@ def _on_ray(jobs: Sequence[Job], address: str) -> Iterator[Outcome]:
     try:
         import ray
     except ImportError as error:
-        raise GnnqError("--ray needs Ray: pip install 'gnnq[ray]'") from error
+        raise GnnqError(
+            "Ray needs the extra: in gnnq's folder, run pip install '.[ray]'."
+        ) from error
     if address == "local":
         raise GnnqError("--ray joins a running cluster. Without it, this machine's cores are used.")
     try:

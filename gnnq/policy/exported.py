@@ -1,31 +1,81 @@
 """A policy that runs in ONNX Runtime, without torch."""
 
+import functools
+from typing import Any
+
 from gnnq.catalog.policies import PolicyRecord
+from gnnq.dialogue.action_sets import action_names
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError, first_line
 from gnnq.policy.base import LearnedPolicy
 
 NEEDS_EXTRA = "ONNX needs the extra: in gnnq's folder, run pip install '.[onnx]'."
+MAX_WORKING_BYTES = 2**31
 
 
 class ExportedPolicy(LearnedPolicy):
-    """What `gnnq.load` makes of a folder that `gnnq export` wrote."""
+    """What `gnnq.load` makes of a folder that `gnnq export` wrote.
+
+    An ONNX model is a program, so a stranger's gets no loops, no other files and bounded memory.
+    """
 
     def __init__(self, model: bytes, record: PolicyRecord, name: str) -> None:
         super().__init__(record, name)
         try:
-            import onnxruntime
+            self.session = _session(model)
         except ImportError as error:
             raise GnnqError(NEEDS_EXTRA) from error
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        try:
-            self.session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         except Exception as error:  # its errors share no narrower base
             raise GnnqError(f"{name} is damaged: {first_line(error)}") from error
 
     def values(self, observations: Array) -> Array:
-        return self.session.run(None, model_inputs(observations, self.record))[0]
+        inputs = model_inputs(observations, self.record)
+        try:
+            values = self.session.run(None, inputs)[0]
+        except Exception as error:
+            raise GnnqError(f"{self.name} is damaged: {first_line(error)}") from error
+        slots = self.record.slots or [""] * inputs["x_slots"].shape[1]
+        if values.shape != (len(observations), len(action_names(self.action_set, slots))):
+            raise GnnqError(f"{self.name} is damaged: it does not give one value for each action.")
+        return values
+
+
+def _session(model: bytes) -> Any:
+    import onnx
+    import onnxruntime
+
+    parsed = onnx.load_from_string(model)
+    graph = parsed.graph
+    attributes = [each for node in graph.node for each in node.attribute]
+    tensors = [*graph.initializer, *(each.t for each in attributes)]
+    if (
+        parsed.functions
+        or graph.sparse_initializer
+        or any(node.domain for node in graph.node)
+        or any(each.HasField("g") or each.HasField("sparse_tensor") for each in attributes)
+        or any(each.external_data or each.data_type == each.STRING for each in tensors)
+    ):
+        raise ValueError("it holds more than plain arithmetic on its own weights.")
+    _limit_memory()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # errors are raised
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    unlimited = ["ConstantFolding"]  # it allocates outside the limit
+    return onnxruntime.InferenceSession(
+        model, options, ["CPUExecutionProvider"], disabled_optimizers=unlimited
+    )
+
+
+@functools.cache
+def _limit_memory() -> None:
+    """For the sessions that ask for the shared allocator."""
+    import onnxruntime as ort
+
+    cpu = ort.OrtMemoryInfo(
+        "Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT
+    )
+    ort.create_and_register_allocator(cpu, ort.OrtArenaCfg({"max_mem": MAX_WORKING_BYTES}))
 
 
 def model_inputs(observations: Array, record: PolicyRecord) -> dict[str, Array]:
@@ -33,7 +83,6 @@ def model_inputs(observations: Array, record: PolicyRecord) -> dict[str, Array]:
     global_width, slot_width = record.inputs
     inputs = {"x_global": observations[:, :global_width]}
     if slot_width:
-        inputs["x_slots"] = observations[:, global_width:].reshape(
-            len(observations), -1, slot_width
-        )
+        shape = len(observations), -1, slot_width
+        inputs["x_slots"] = observations[:, global_width:].reshape(shape)
     return inputs

@@ -1,5 +1,6 @@
 """`gnnq.load`: a policy by name or from its folder."""
 
+import contextlib
 import hashlib
 import os
 import pkgutil
@@ -21,6 +22,7 @@ from gnnq.dialogue.features import MAX_FLAT_WIDTH, PLUS_WIDTHS
 from gnnq.dialogue.rules import Rule
 from gnnq.domain.domain import MAX_CONSTRAINTS
 from gnnq.errors import GnnqError, first_line, unknown
+from gnnq.files import leftover_drafts
 from gnnq.policy.base import Policy, RulePolicy
 from gnnq.policy.rule_lists import RuleList
 
@@ -49,13 +51,13 @@ def load(policy: PolicyLike, layer: "LayerClass | None" = None) -> Policy:
     if isinstance(policy, str) and RULE_LIST.fullmatch(policy) and not Path(policy).exists():
         return RuleList(*re.findall(r"R\d\*?", policy.upper()))
     folder = find_policy(policy)
-    record = read_record(folder)
+    is_export = (folder / EXPORT_FILE).exists() and not (folder / WEIGHTS_FILE).exists()
+    weights, record = _read(folder / (EXPORT_FILE if is_export else WEIGHTS_FILE))
     _check(record, folder)
-    if (folder / EXPORT_FILE).exists() and not (folder / WEIGHTS_FILE).exists():
+    if is_export:
         from gnnq.policy.exported import ExportedPolicy
 
-        return ExportedPolicy(_read_weights(folder / EXPORT_FILE, record), record, str(policy))
-    weights = _read_weights(folder / WEIGHTS_FILE, record)
+        return ExportedPolicy(weights, record, str(policy))
     from gnnq.policy.neural import NeuralPolicy
 
     return NeuralPolicy.from_bytes(weights, record, str(policy), layer)
@@ -98,14 +100,19 @@ def _check(record: PolicyRecord, folder: Path) -> None:
         raise GnnqError(f"{folder / RECORD_FILE} is damaged: its inputs or slots are impossible.")
 
 
-def _read_weights(path: Path, record: PolicyRecord) -> bytes:
+def _read(path: Path) -> tuple[bytes, PolicyRecord]:
+    """The weights and their record, which is still a draft if a save was killed between the two."""
+    record = read_record(path.parent)
     if not path.is_file():
         raise GnnqError(f"{path} is missing.")
     if path.stat().st_size > MAX_WEIGHT_BYTES:
         raise GnnqError(f"{path} is larger than the limit of {MAX_WEIGHT_BYTES:,} bytes.")
     weights = path.read_bytes()
-    if hashlib.sha256(weights).hexdigest() != record.checksum:
-        raise GnnqError(
-            f"{path} is damaged or cut short: its checksum is not that in {RECORD_FILE}."
-        )
-    return weights
+    checksum = hashlib.sha256(weights).hexdigest()
+    if record.checksum == checksum:
+        return weights, record
+    for draft in filter(Path.is_file, leftover_drafts(path.with_name(RECORD_FILE))):
+        with contextlib.suppress(GnnqError):
+            if (record := read_record(path.parent, draft.name)).checksum == checksum:
+                return weights, record
+    raise GnnqError(f"{path} is damaged or cut short: its checksum is not that in {RECORD_FILE}.")

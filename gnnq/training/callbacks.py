@@ -16,7 +16,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from gnnq.policy.neural import one_thread
 
 CHECKPOINT_FILE = "checkpoint.ckpt"
-SAVE_EVERY = 30.0  # seconds, or less often if saving would take over 2% of the time
+SAVE_EVERY = 30.0  # seconds
+WORK_PER_SAVE = 50.0  # but saving takes no more than 2% of the time
 
 
 @contextmanager
@@ -101,7 +102,9 @@ class Safekeeping(Callback):
             started = time.monotonic()
             trainer.save_checkpoint(self.folder / CHECKPOINT_FILE, weights_only=False)
             module.policy.save(self.folder / "policy", overwrite=True)
-            self.due = time.monotonic() + max(SAVE_EVERY, 50 * (time.monotonic() - started))
+            self.due = time.monotonic() + max(
+                SAVE_EVERY, WORK_PER_SAVE * (time.monotonic() - started)
+            )
         if self.signal:
             advice = f"Go on with: gnnq train --resume {self.folder}"
             print(

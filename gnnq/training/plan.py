@@ -3,6 +3,8 @@
 import dataclasses
 import json
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -56,6 +58,9 @@ class Plan:
                 )
             changes = own | changes
             recipe = fine_tuning_recipe(record.recipe, record.architecture, changes)
+        if recipe.teacher and Path(recipe.teacher).exists():  # so that it resumes from anywhere
+            changes = changes | {"teacher": str(Path(recipe.teacher).resolve())}
+            recipe = dataclasses.replace(recipe, teacher=changes["teacher"])
         plan = cls(dataclasses.asdict(recipe), start, changes, **settings)
         paths = [
             str(Path(each).resolve()) if Path(each).is_file() else each for each in plan.domain
@@ -68,8 +73,23 @@ class Plan:
             raise GnnqError(f"{folder} is not a run to resume: it has no {PLAN_FILE}.")
         return validate(cls, read_settings(folder / PLAN_FILE), folder / PLAN_FILE)
 
-    def write(self, folder: Path) -> None:
-        write_files({folder / PLAN_FILE: json.dumps(dataclasses.asdict(self), indent=1).encode()})
+    @contextmanager
+    def written_to(self, folder: Path) -> Iterator[None]:
+        """From now on the run can be resumed. An error before it has saved anything undoes that."""
+        path, made = folder / PLAN_FILE, [p for p in (folder, *folder.parents) if not p.exists()]
+        before = path.read_bytes() if path.exists() else None
+        write_files({path: json.dumps(dataclasses.asdict(self), indent=1).encode()})
+        try:
+            yield
+        except GnnqError:
+            if before is not None:
+                write_files({path: before})
+            elif list(folder.iterdir()) == [path]:
+                path.unlink()
+                with suppress(OSError):  # another run may be using a parent
+                    for each in made:
+                        each.rmdir()
+            raise
 
     def check(self, folder: Path, is_resumed: bool) -> tuple[list[Domain], list[Environment]]:
         """Raise any error that shows without training. Returns the domains and environments."""
@@ -78,6 +98,7 @@ class Plan:
         check_count("dialogues", self.dialogues)
         environments = [environment(each, **self.environment) for each in self.env]
         domains = [load_domain(each) for each in self.domain]
+        recipe = load_recipe(self.recipe)
         for domain in domains:
-            layout(load_recipe(self.recipe).features, domain)
+            layout(recipe.features, domain, recipe.action_set)
         return domains, environments

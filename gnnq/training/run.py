@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from lightning.pytorch import Trainer
-from lightning.pytorch.callbacks import LambdaCallback
 from lightning.pytorch.loggers import CSVLogger, Logger
 from lightning.pytorch.utilities.exceptions import MisconfigurationException
 
@@ -45,8 +44,7 @@ def train(
         from gnnq.training.wandb import logger_for
 
         loggers.append(logger_for(plan, folder))
-    planner = LambdaCallback(on_fit_start=lambda *_: plan.write(folder))
-    callbacks = [planner, DialogueProgress(), Safekeeping(folder)]
+    callbacks = [DialogueProgress(), Safekeeping(folder)]
     with quiet_lightning():
         try:
             trainer = bare_trainer(accelerator, logger=loggers, callbacks=callbacks)

@@ -78,3 +78,12 @@ def test_attention_is_a_distribution_over_the_other_nodes(briefly_trained):
     shares = attention(policy, gnnq.sample_dialogues(policy)[0].turns[-1])
     assert shares.sum(-1) == pytest.approx(1, abs=1e-5)
     assert not shares.diagonal(axis1=1, axis2=2).any()
+
+
+def test_the_files_of_shards_add_up_whether_listed_or_joined(cli):
+    header, *rows = (Path(__file__).parents[1] / "format_1/scores.csv").read_text().splitlines(True)
+    parts = {"a.csv": [header, *rows[:4]], "b.csv": [header, *rows[3:]]}
+    for name, lines in (parts | {"both.csv": parts["a.csv"] + parts["b.csv"]}).items():
+        Path(name).write_text("".join(lines))
+    assert cli("report a.csv b.csv") == cli("report both.csv")
+    assert cli("report a.csv b.csv")[1].count("| dqn | 1 | 2 |") == 3

@@ -1,6 +1,9 @@
+import hashlib
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from torch_geometric.nn import GATv2Conv
@@ -116,3 +119,50 @@ def test_imports_are_lazy(code, absent):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not absent & set(done.stdout.splitlines()[-1].split())
+
+
+def test_a_save_that_is_cut_off_between_its_two_files_still_loads(briefly_trained, folder):
+    def only_the_weights(draft, path):
+        if path.name == "policy.json":
+            raise KeyboardInterrupt
+        os.replace(draft, path)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Path, "replace", only_the_weights)
+        with pytest.raises(KeyboardInterrupt):
+            briefly_trained("dqn").save(folder, overwrite=True)
+    assert gnnq.load(folder).record.recipe["name"] == "dqn"
+    briefly_trained("gnn-plus").save(folder, overwrite=True)
+    assert len(list(folder.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (
+            "s = Constant<value=int64[2] {40000, 40000}>() x = ConstantOfShape(s) "
+            "q_values = ReduceSum(x)",
+            "smaller than requested",
+        ),
+        (
+            "c = Constant<value=bool {1}>() q_values = If<then_branch = a () => (float[] y) "
+            "{y = Identity(x_global)}, else_branch = b () => (float[] z) {z = Neg(x_global)}>(c)",
+            "plain arithmetic",
+        ),
+        ("q_values = Identity(x_global)", "one value for each action"),
+    ],
+)
+def test_a_strangers_onnx_model_is_kept_in_bounds(folder, body, message):
+    from onnx.parser import parse_model
+
+    model = parse_model(
+        '<ir_version: 9, opset_import: ["" : 18]> '
+        f"g (float[b, 45] x_global, float[b, 3, 6] x_slots) => (float[m, n] q_values) {{{body}}}"
+    ).SerializeToString()
+    record = json.loads((folder / "policy.json").read_text())
+    record["checksum"] = hashlib.sha256(model).hexdigest()
+    (folder / "policy.safetensors").unlink()
+    (folder / "policy.onnx").write_bytes(model)
+    (folder / "policy.json").write_text(json.dumps(record))
+    with pytest.raises(gnnq.GnnqError, match=message):
+        gnnq.load(folder).start().respond("hello()")
