@@ -1,20 +1,16 @@
-"""Time every feature through every interface: `python benchmarks/speed.py [SECTION ...]`.
-
-Times are CPU seconds on one core, scaled to a machine on which the yardstick loop takes 0.59 s,
-as it did where PyDial was timed.
-"""
+"""Time every feature through every interface: `python benchmarks/speed.py [SECTION ...]`."""
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
+from speed_of_commands import commands, memory, start, threads, workers
+from timing import cpu_seconds, line, process, seconds, with_scale, yardstick
 
 import gnnq
 
@@ -24,72 +20,9 @@ RECIPES = ["gnn-m", "gnn-a", "gnn-m-c", "gnn-a-c", "gnn-plus"]
 UNIVERSAL = "gnn-plus.universal"
 
 
-def cpu_seconds(function, *arguments, **options):
-    start = time.process_time()
-    function(*arguments, **options)
-    return time.process_time() - start
-
-
-def yardstick():
-    total = 0
-    for i in range(20_000_000):
-        total += i
-
-
-def with_scale(function, *arguments, **options):
-    """The result, and a scale from yardsticks just before and after: a machine's pace drifts."""
-    before, result = cpu_seconds(yardstick), function(*arguments, **options)
-    return result, 2 * 0.59 / (before + cpu_seconds(yardstick))
-
-
-def seconds(function, *arguments, **options):
-    spent, scale = with_scale(cpu_seconds, function, *arguments, **options)
-    return spent * scale
-
-
-def process(*arguments, **variables):
-    """A fresh Python's seconds, peak megabytes, output and scale."""
-    command, env = [sys.executable, *map(str, arguments)], os.environ | variables
-    with tempfile.TemporaryFile("w+") as output:
-        options = {"env": env, "stdout": output, "stderr": output}
-        ended, scale = with_scale(lambda: os.wait4(subprocess.Popen(command, **options).pid, 0))
-        _, status, usage = ended
-        output.seek(0)
-        text = output.read()
-    if status:
-        raise RuntimeError(text)
-    return scale * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024, text, scale
-
-
-def line(what, figure):
-    print(f"{what:<62}{figure}", flush=True)
-
-
-def start():
-    """First, while this process is small: a child's peak memory counts its parent's."""
-    use = "import gnnq; gnnq.evaluate('handcrafted', 'CamRestaurants', dialogues=1)"
-    every = f"{use}; gnnq.load('heuristic').start('CamRestaurants').respond('hello()')"
-    with tempfile.TemporaryDirectory() as cache:
-        line(
-            "first run, compiling everything",
-            f"{process('-c', every, NUMBA_CACHE_DIR=cache)[0]:.1f} s",
-        )
-        line(
-            "later runs, imports included",
-            f"{process('-c', every, NUMBA_CACHE_DIR=cache)[0]:.2f} s",
-        )
-    process("-c", every)
-    line("import torch and PyG", f"{process('-c', 'import torch, torch_geometric')[0]:.2f} s")
-    for command in ("--help", "zoo", f"evaluate {UNIVERSAL} --domain Laptops11 --dialogues 5000"):
-        line(f"gnnq {command}"[:60], f"{process('-m', 'gnnq', *command.split())[0]:.2f} s")
-    for count in (10_000, 1_000_000):  # meaningful only if this section comes first
-        _, peak, *_ = process("-m", "gnnq", "evaluate", "handcrafted", "--dialogues", count)
-        line(f"peak memory of gnnq evaluate, {count:,} dialogues", f"{peak:.0f} MB")
-
-
 def simulate():
     for domain, theirs in PYDIAL.items():
-        for policy, count in (("handcrafted", 100_000), (UNIVERSAL, 10_000)):
+        for policy, count in (("handcrafted", 100_000), (UNIVERSAL, 10_000), ("R1,R2,R3", 3000)):
             loaded = gnnq.load(policy)
             gnnq.evaluate(loaded, domain, dialogues=1)
             rate = count / seconds(gnnq.evaluate, loaded, domain, 3, count, seed=1)
@@ -110,6 +43,17 @@ def gymnasium():
             f"{size} environments, {features}, Laptops11",
             f"{2000 * size / seconds(play, envs, 2000 * size):,.0f} turns/s",
         )
+
+    def alone(env):
+        info = env.reset(seed=0)[1]
+        for draw in np.random.default_rng(0).random((20_000, env.action_space.n)):
+            _, _, ended, _, info = env.step((draw * info["action_mask"]).argmax())
+            info = env.reset()[1] if ended else info
+
+    line(
+        "one environment, flat-1",
+        f"{20_000 / seconds(alone, gnnq.DialogueEnv('Laptops11')):,.0f} turns/s",
+    )
 
 
 def layers():
@@ -142,7 +86,7 @@ def layers():
 FIT = """
 import json, sys, time, gnnq, lightning
 recipe, domain, dialogues, folder = sys.argv[1:]
-module, data = gnnq.DQN.from_recipe(recipe), gnnq.DialogueDataModule(domain, 3, int(dialogues))
+module, data = gnnq.learner_for(recipe), gnnq.DialogueDataModule(domain, 3, int(dialogues))
 gnnq.DialogueEnv().reset()
 start = time.process_time()
 lightning.Trainer(default_root_dir=folder, accelerator="cpu").fit(module, datamodule=data)
@@ -158,8 +102,8 @@ def fit(recipe, domain, dialogues):
 
 
 def train():
-    for recipe in ["dqn", *RECIPES]:
-        domain = "CamRestaurants" if recipe == "dqn" else "Laptops11"
+    for recipe in ["dqn", "gp-sarsa", "enac", "a2c", "companion", *RECIPES, "gnn-plus-taught"]:
+        domain = "Laptops11" if recipe.startswith("gnn") else "CamRestaurants"
         spent, peak = fit(recipe, domain, 4000)
         ratio = f", {4000 * PYDIAL_TRAINING / spent:.0f} times PyDial" * (recipe == "dqn")
         line(
@@ -214,9 +158,37 @@ def live():
             f"one live turn, {name}, Laptops11", f"{1000 * seconds(replay, policy) / turns:.2f} ms"
         )
 
+    def teach(live):
+        for each in played:
+            dialogue = live.start()
+            for turn in each.turns:
+                dialogue.respond(turn.nbest)
+            reporting.append(cpu_seconds(live.finish, dialogue, each.success))
+
+    reporting, student = [], gnnq.Companion.from_recipe("gnn-plus-taught")
+    spent, scale = with_scale(cpu_seconds, teach, gnnq.LiveCompanion(student, domain))
+    line(
+        "one live turn, LiveCompanion, Laptops11",
+        f"{1000 * scale * (spent - sum(reporting)) / turns:.2f} ms",
+    )
+    line("its finish(), early in a run", f"{1000 * scale * np.mean(reporting):.0f} ms")
+
 
 SECTIONS = {
-    each.__name__: each for each in (start, train, large, simulate, gymnasium, layers, live)
+    each.__name__: each
+    for each in (
+        start,
+        memory,
+        commands,
+        threads,
+        workers,
+        train,
+        large,
+        simulate,
+        gymnasium,
+        layers,
+        live,
+    )
 }
 
 if __name__ == "__main__":

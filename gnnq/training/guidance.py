@@ -7,6 +7,10 @@ from typing import Any
 from gnnq.catalog.recipes import Recipe
 
 GOLDEN = (math.sqrt(5) - 1) / 2
+# The paper's lowest certainty, until a lower one is seen. With only the lowest seen, a falling
+# certainty gives the teacher every turn, and the student never gets the turns that would raise it.
+LOWEST = 0.41
+HANDOVER = 3  # windows
 
 
 def companion_function(doubt: float) -> float:
@@ -25,7 +29,7 @@ class Guidance:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe, self.is_teaching = recipe, bool(recipe.teacher)
         self.latest: deque[float] = deque(maxlen=recipe.certainty_window)
-        self.certainty, self.lowest, self.dialogues, self.assured_for = 0.0, 1.0, 0, 0
+        self.certainty, self.lowest, self.dialogues, self.assured_for = 0.0, LOWEST, 0, 0
 
     def add(self, certainty: float) -> None:
         """Take in a finished dialogue's mean certainty."""
@@ -38,19 +42,23 @@ class Guidance:
         if recipe.example_dialogues:
             self.is_teaching &= self.dialogues < recipe.example_dialogues
         else:
-            self.is_teaching &= self.assured_for < recipe.certainty_window
+            self.is_teaching &= self.assured_for < recipe.certainty_window or self._least > 0
 
     @property
     def probability(self) -> float:
-        """The chance that the teacher acts. An untrained network may be sure, so it starts at 1."""
-        recipe, threshold = self.recipe, self.recipe.certainty_threshold
-        if not self.is_teaching:
-            return 0.0
-        if recipe.example_dialogues or self.dialogues < recipe.certainty_window:
-            return 1.0
-        if self.certainty >= threshold:
-            return 0.0
-        return companion_function((threshold - self.certainty) / (threshold - self.lowest))
+        """The chance that the teacher acts."""
+        threshold = self.recipe.certainty_threshold
+        if not self.is_teaching or self.recipe.example_dialogues:
+            return float(self.is_teaching)
+        if self.certainty >= threshold or not self.dialogues:
+            return self._least
+        doubt = (threshold - self.certainty) / (threshold - self.lowest)
+        return max(companion_function(doubt), self._least)
+
+    @property
+    def _least(self) -> float:
+        """A young network may be sure and wrong, so the teacher steps back no faster than this."""
+        return max(0.0, 1 - self.dialogues / (HANDOVER * self.recipe.certainty_window))
 
     def state_dict(self) -> dict[str, Any]:
         state = vars(self) | {"latest": list(self.latest)}

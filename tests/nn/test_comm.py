@@ -146,3 +146,19 @@ def test_sampled_edges_follow_their_probabilities_and_the_kl_is_equation_11():
     torch.testing.assert_close(edges.eval()(5), expected)
     kl = sum(-math.log(0.5) + p * math.log(p) + (1 - p) * math.log(1 - p) for p in (0.8, 0.3))
     assert edges.kl().item() == pytest.approx(kl, abs=1e-6)
+
+
+@pytest.mark.parametrize("kind", [MeanComm, AttentionComm])
+def test_torch_scatter_is_reached_and_changes_nothing(kind, monkeypatch):
+    torch_scatter = pytest.importorskip("torch_scatter", reason="needs the extra `scatter`")
+    calls, segment_csr = [], torch_scatter.segment_csr
+    monkeypatch.setattr(
+        torch_scatter, "segment_csr", lambda *a, **k: calls.append(1) or segment_csr(*a, **k)
+    )
+    layer, x, results = kind(5, 7), torch.randn(12, 5, requires_grad=True), []
+    for is_present in (True, False):
+        monkeypatch.setattr("torch_geometric.typing.WITH_TORCH_SCATTER", is_present)
+        out = layer(x, *full_graph(11))
+        results.append([out, *torch.autograd.grad(out.square().sum(), [x, *layer.parameters()])])
+        assert len(calls) == 1
+    torch.testing.assert_close(*results)

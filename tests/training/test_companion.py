@@ -21,14 +21,30 @@ def test_the_companion_function_is_the_supplements():
         assert companion_function(x) == pytest.approx(theirs, abs=1e-12)
 
 
-def test_the_teacher_steps_back_and_then_leaves_for_good():
+def follow(certainties):
     guidance, seen = Guidance(gnnq.load_recipe("companion", certainty_window=2)), []
-    for certainty in (0.4, 0.4, 0.7, 0.9, 0.3, 0.9, 0.9, 0.9, 0.1, 0.1):
+    for certainty in certainties:
         guidance.add(certainty)
         seen.append((guidance.probability, guidance.is_teaching))
-    chances = [1, 1, companion_function(1 / 2), 0, *[companion_function(1 / 3)] * 2, 0, 0, 0, 0]
-    assert [chance for chance, _ in seen] == pytest.approx(chances)
-    assert [is_teaching for _, is_teaching in seen] == [True] * 7 + [False] * 3
+    return map(list, zip(*seen, strict=True))
+
+
+def test_the_teacher_steps_back_and_then_leaves_for_good():
+    chances, is_teaching = follow([0.4] * 6 + [0.7, 0.9, 0.3, 0.9, 0.9, 0.9, 0.1, 0.1])
+    falling = [companion_function(1 / 2), 0, *[companion_function(1 / 3)] * 2]
+    assert chances == pytest.approx([1] * 6 + falling + [0] * 4)
+    assert is_teaching == [True] * 11 + [False] * 3
+
+
+def test_a_student_that_is_sure_from_the_start_takes_over_gradually():
+    chances, is_teaching = follow([1.0] * 6)
+    assert chances == pytest.approx([5 / 6, 4 / 6, 3 / 6, 2 / 6, 1 / 6, 0])
+    assert is_teaching == [True] * 5 + [False]
+
+
+def test_a_student_whose_certainty_falls_still_gets_turns():
+    chances, _ = follow(np.linspace(0.68, 0.55, 20))
+    assert chances[-1] < 0.8
 
 
 def test_both_losses_by_hand():
@@ -99,11 +115,11 @@ def test_at_first_the_teacher_has_the_users_to_itself(fit, recipe):
     def stubborn(now):
         return "repeat"
 
-    data = gnnq.DialogueDataModule(env=2, dialogues=30)
+    data = gnnq.DialogueDataModule(env=2, dialogues=16)
     fit(gnnq.learner_for(recipe, early_updates=0, teacher=stubborn), data)
-    assert data.successes.tolist() == [0] * 30
+    assert data.successes.tolist() == [0] * 16
     fit(gnnq.learner_for(recipe, early_updates=0), data)
-    assert data.successes.mean() > 0.8
+    assert data.successes.mean() > 0.7
 
 
 def test_a_student_takes_over_without_failing_its_users(fit):

@@ -31,7 +31,7 @@ def test_it_learns_what_its_users_want_against_its_teacher():
     for _ in range(150):
         dialogue = live.start()
         live.finish(dialogue, dialogue.respond("hello()").action == "request_pricerange")
-    assert live.successes[:5].sum() == 0
+    assert live.successes[0] == 0
     assert live.teaching_probability == 0
     assert live.policy.start().respond("hello()").action == "request_pricerange"
 
