@@ -13,7 +13,7 @@ from gnnq.experiments.teaching import RUN_COLUMNS, OnlineJob, load_method, succe
 from gnnq.simulator.environments import environment
 from gnnq.training.outcomes import moving_success
 
-RESULTS = ResultsFile(Path(__file__).parent / "runs" / "taught.csv", RUN_COLUMNS)
+RESULTS = ResultsFile(Path(__file__).parent / "online" / "taught.csv", RUN_COLUMNS)
 WINDOW, SEEDS, DIALOGUES, TEST_DIALOGUES = 500, range(5), 4000, 5000
 
 

@@ -25,14 +25,14 @@ if TYPE_CHECKING:
     from gnnq.policy.rule_lists import RuleList, Situation
     from gnnq.simulator.environments import Environment
     from gnnq.simulator.gym import DialogueEnv, DialogueVectorEnv
-    from gnnq.training.companion import Companion
     from gnnq.training.data import DialogueDataModule
     from gnnq.training.dqn import DQN
     from gnnq.training.learners import A2C, ENAC, GPSarsa, learner_for
-    from gnnq.training.live import LiveCompanion
     from gnnq.training.outcomes import efficiency_loss, safety_loss
+    from gnnq.training.teaching.companion import Companion
+    from gnnq.training.teaching.live import LiveCompanion
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "catalog.policies": ["list_pretrained"],
@@ -50,11 +50,11 @@ _HOMES = {
     "policy.rule_lists": ["RuleList", "Situation"],
     "simulator.environments": ["Environment"],
     "simulator.gym": ["DialogueEnv", "DialogueVectorEnv"],
-    "training.companion": ["Companion"],
+    "training.teaching.companion": ["Companion"],
     "training.data": ["DialogueDataModule"],
     "training.dqn": ["DQN"],
     "training.learners": ["A2C", "ENAC", "GPSarsa", "learner_for"],
-    "training.live": ["LiveCompanion"],
+    "training.teaching.live": ["LiveCompanion"],
     "training.outcomes": ["efficiency_loss", "safety_loss"],
 }
 __all__ = ["nn", *(name for names in _HOMES.values() for name in names)]

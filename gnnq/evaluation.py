@@ -1,6 +1,6 @@
 """Scoring a policy against the simulated user, and reading its dialogues."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from numbers import Integral
 from typing import Any
@@ -109,14 +109,19 @@ def check_count(name: str, count: object) -> None:
         raise GnnqError(f"{name} must be a whole number above 0, not {count!r}.")
 
 
-def play(policy: Policy, simulator: Simulator) -> dict[str, Any]:
-    """Play all of the simulator's dialogues, and return each measure's mean and standard error."""
+def turns_of(policy: Policy, simulator: Simulator) -> Iterator[Array]:
+    """Play all of the simulator's dialogues, and yield the lanes' `STEP`s after each turn."""
     actions = np.zeros(len(simulator.lanes), np.int64)
-    count, sums, squares = 0, np.zeros(len(MEASURES)), np.zeros(len(MEASURES))
     while not simulator.finished:
         lanes = simulator.running
         actions[lanes] = policy.decide(simulator, lanes)[0]
-        steps = simulator.step(actions)
+        yield simulator.step(actions)
+
+
+def play(policy: Policy, simulator: Simulator) -> dict[str, Any]:
+    """Each measure's mean over the simulator's dialogues, and its standard error."""
+    count, sums, squares = 0, np.zeros(len(MEASURES)), np.zeros(len(MEASURES))
+    for steps in turns_of(policy, simulator):
         ended = np.flatnonzero(steps["ending"])
         measures = np.array([steps[name][ended] for name in MEASURES.values()], float)
         count, sums, squares = (

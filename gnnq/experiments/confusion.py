@@ -11,7 +11,7 @@ from gnnq.evaluation import check_count, simulator_for
 from gnnq.policy.base import NO_ADVICE
 from gnnq.policy.loading import PolicyLike, load
 from gnnq.simulator.environments import EnvironmentLike, environment
-from gnnq.training.student import TeacherLike, as_teacher
+from gnnq.training.teaching.student import TeacherLike, as_teacher
 
 
 def confusion_matrix(

@@ -10,7 +10,7 @@ import numpy as np
 
 from gnnq.catalog.recipes import Recipe, load_recipe
 from gnnq.dialogue.compiled import Array
-from gnnq.evaluation import simulator_for
+from gnnq.evaluation import simulator_for, turns_of
 from gnnq.experiments.confusion import confusion_matrix
 from gnnq.experiments.jobs import Job
 from gnnq.experiments.scores import COLUMNS
@@ -45,11 +45,8 @@ class OnlineJob(Job):
 
     def _play(self, policy: Policy) -> Array:
         task = self.domain, [self.env], self.budgets[-1], self.seed, Purpose.TRAINING
-        simulator, successes = simulator_for(policy, *task), np.zeros(self.budgets[-1])
-        actions = np.zeros(len(simulator.lanes), np.int64)
-        while not simulator.finished:
-            actions[simulator.running] = policy.decide(simulator, simulator.running)[0]
-            steps = simulator.step(actions)
+        successes = np.zeros(self.budgets[-1])
+        for steps in turns_of(policy, simulator_for(policy, *task)):
             successes[steps["number"][steps["success"] > 0]] = 1
         return successes
 

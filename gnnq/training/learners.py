@@ -3,13 +3,13 @@
 from typing import Any
 
 from gnnq.catalog.recipes import RecipeLike, load_recipe
-from gnnq.training.a2c import A2C
-from gnnq.training.companion import Companion
+from gnnq.training.baselines.a2c import A2C
+from gnnq.training.baselines.enac import ENAC
+from gnnq.training.baselines.gp_sarsa import GPSarsa
 from gnnq.training.dqn import DQN
-from gnnq.training.enac import ENAC
-from gnnq.training.gp_sarsa import GPSarsa
 from gnnq.training.learner import Learner
-from gnnq.training.student import with_teacher_named
+from gnnq.training.teaching.companion import Companion
+from gnnq.training.teaching.student import with_teacher_named
 
 LEARNERS: dict[str, type[Learner]] = {
     each.kind: each for each in (DQN, A2C, ENAC, GPSarsa, Companion)

@@ -16,11 +16,11 @@ from gnnq.errors import GnnqError, first_line
 from gnnq.policy.loading import import_layer
 from gnnq.simulator.environments import Environment
 from gnnq.training.callbacks import CHECKPOINT_FILE, DialogueProgress, Safekeeping
-from gnnq.training.companion import Companion
 from gnnq.training.data import DialogueDataModule
 from gnnq.training.dqn import DQN
 from gnnq.training.learners import learner_for
 from gnnq.training.plan import Plan
+from gnnq.training.teaching.companion import Companion
 
 
 def train(

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import gnnq
-from gnnq.training.actor import log_policy
+from gnnq.training.baselines.actor import log_policy
 from gnnq.training.replay import Episode
 
 

@@ -9,9 +9,9 @@ from lightning.pytorch.callbacks import ModelCheckpoint
 
 import gnnq
 from gnnq.dialogue.features import Layout
-from gnnq.training.guidance import Guidance, companion_function
 from gnnq.training.outcomes import Outcomes, moving_success
-from gnnq.training.pools import Agent, Lesson, Pools
+from gnnq.training.teaching.guidance import Guidance, companion_function
+from gnnq.training.teaching.pools import Agent, Lesson, Pools
 
 
 def test_the_companion_function_is_the_supplements():

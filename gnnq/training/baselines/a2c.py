@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 
 from gnnq.policy.base import NO_ADVICE
-from gnnq.training.actor import Actor, log_policy
+from gnnq.training.baselines.actor import Actor, log_policy
 from gnnq.training.replay import Choice, Moment, Transitions
-from gnnq.training.student import Student
+from gnnq.training.teaching.student import Student
 
 
 class A2C(Student, Actor):

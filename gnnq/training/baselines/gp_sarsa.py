@@ -9,7 +9,7 @@ from torch import Tensor
 from gnnq.dialogue.features import Layout
 from gnnq.errors import GnnqError
 from gnnq.policy.base import best_allowed
-from gnnq.training.episodes import Episodes
+from gnnq.training.baselines.episodes import Episodes
 from gnnq.training.learner import Learner
 from gnnq.training.replay import Choice, Episode, Moment
 

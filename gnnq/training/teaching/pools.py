@@ -9,8 +9,8 @@ import torch
 from gnnq.catalog.recipes import Recipe
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import Layout
-from gnnq.training.guidance import Guidance
 from gnnq.training.replay import Episode, Replay, Transitions
+from gnnq.training.teaching.guidance import Guidance
 
 
 class Agent(IntEnum):

@@ -12,9 +12,9 @@ from gnnq.policy.base import NO_ADVICE, best_allowed
 from gnnq.policy.loading import PolicyLike
 from gnnq.policy.neural import LayerClass
 from gnnq.training.dqn import DQN
-from gnnq.training.pools import Agent, Lesson, Pools
 from gnnq.training.replay import Moment
-from gnnq.training.student import Student, with_teacher_named
+from gnnq.training.teaching.pools import Agent, Lesson, Pools
+from gnnq.training.teaching.student import Student, with_teacher_named
 
 
 class Companion(Student, DQN):

@@ -14,10 +14,10 @@ from gnnq.policy.base import Policy
 from gnnq.policy.dialogue import Dialogue, Reply
 from gnnq.policy.hypotheses import ActLike, NBestLike
 from gnnq.simulator.environments import MAX_TURNS
-from gnnq.training.pools import Agent, Lesson
+from gnnq.training.teaching.pools import Agent, Lesson
 
 if TYPE_CHECKING:
-    from gnnq.training.live import LiveCompanion
+    from gnnq.training.teaching.live import LiveCompanion
 
 
 class _Recorder(Policy):

@@ -7,8 +7,8 @@ from torch import Tensor
 from gnnq.dialogue.features import Layout
 from gnnq.errors import GnnqError
 from gnnq.nn import FlatQNetwork
-from gnnq.training.actor import Actor, log_policy
-from gnnq.training.episodes import Episodes
+from gnnq.training.baselines.actor import Actor, log_policy
+from gnnq.training.baselines.episodes import Episodes
 from gnnq.training.replay import Episode
 
 

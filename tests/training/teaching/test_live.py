@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import gnnq
-from gnnq.training.pools import Agent
+from gnnq.training.teaching.pools import Agent
 
 TURNS = ["inform(food=thai)", "inform(area=north)", "request(phone)"]
 

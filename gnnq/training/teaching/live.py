@@ -17,11 +17,11 @@ from gnnq.policy.neural import LayerClass, NeuralPolicy, one_thread
 from gnnq.simulator.environments import Environment
 from gnnq.training.callbacks import small_network_settings
 from gnnq.training.checkpoints import AtomicCheckpointIO
-from gnnq.training.companion import Companion
-from gnnq.training.lesson import LessonDialogue
 from gnnq.training.outcomes import Outcomes
 from gnnq.training.replay import Moment
-from gnnq.training.student import TeacherLike
+from gnnq.training.teaching.companion import Companion
+from gnnq.training.teaching.lesson import LessonDialogue
+from gnnq.training.teaching.student import TeacherLike
 
 FORMAT = 1
 STATE_FILE = "live.ckpt"
