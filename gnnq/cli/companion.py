@@ -71,9 +71,15 @@ def _show_means(title: str, summary: list[dict[str, Any]]) -> None:
 
     table = []
     for method in dict.fromkeys(row["method"] for row in summary):
-        safety, efficiency, final = (
+        safety, efficiency, *rates = (
             fmean(row[name] for row in summary if row["method"] == method)
-            for name in ("safety_loss", "efficiency_loss", "final_success")
+            for name in ("safety_loss", "efficiency_loss", "final_success", "test_success")
         )
-        table.append((method, f"{safety:.1f}", f"{efficiency / 1e4:.1f}", f"{final:.3f}"))
-    show_table(title, ("method", "safety loss", "efficiency loss / 10^4", "final success"), table)
+        table.append(
+            (method, f"{safety:.1f}", f"{efficiency / 1e4:.1f}", *(f"{rate:.3f}" for rate in rates))
+        )
+    show_table(
+        title,
+        ("method", "safety loss", "efficiency loss / 10^4", "final success", "alone, in a test"),
+        table,
+    )

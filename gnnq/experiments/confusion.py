@@ -10,12 +10,12 @@ from gnnq.domain import DomainLike, load_domain
 from gnnq.evaluation import check_count, simulator_for
 from gnnq.policy.base import NO_ADVICE
 from gnnq.policy.loading import PolicyLike, load
+from gnnq.policy.rule_lists import RuleLike, RuleList
 from gnnq.simulator.environments import EnvironmentLike, environment
-from gnnq.training.teaching.student import TeacherLike, as_teacher
 
 
 def confusion_matrix(
-    teacher: TeacherLike,
+    teacher: RuleLike,
     student: PolicyLike,
     domain: DomainLike = "demo-restaurants",
     env: EnvironmentLike = 3,
@@ -26,7 +26,7 @@ def confusion_matrix(
     """Counts of the student's turns: a row for the teacher's action, a column for its own."""
     check_count("dialogues", dialogues)
     policy, domain = load(student), load_domain(domain)
-    adviser, pupil = (as_teacher(each, policy.action_set) for each in (teacher, policy))
+    adviser, pupil = (RuleList(each, action_set=policy.action_set) for each in (teacher, policy))
     adviser.check(domain)
     simulator = simulator_for(pupil, domain, [environment(env, **settings)], dialogues, seed)
     names, actions = simulator.actions, np.zeros(len(simulator.lanes), np.int64)

@@ -17,9 +17,11 @@ def teaching_curves(rows: Sequence[dict[str, str]], acceptable: float) -> Figure
     axes = figure.subplot_mosaic([["success", name] for name in SERIES], width_ratios=[3, 2])
     main, budget = axes["success"], int(rows[0]["dialogues"])
     methods = dict.fromkeys(row["recipe"] for row in rows if not is_rule(row["recipe"]))
+    ends = [acceptable]
     for i, method in enumerate(methods):
         own, dialogues = [row for row in rows if row["recipe"] == method], np.arange(budget) + 1
         curve = np.mean([moving_success(successes_of(row)) for row in own], axis=0)
+        ends.append(curve[-1])
         main.plot(dialogues, curve, f"C{i}", linewidth=1.2, label=method)
         main.fill_between(dialogues, curve.clip(max=acceptable), acceptable, fc=f"C{i}", alpha=0.08)
         for name in filter(own[0].get, SERIES):
@@ -28,7 +30,7 @@ def teaching_curves(rows: Sequence[dict[str, str]], acceptable: float) -> Figure
             axes[name].plot(places, series, f"C{i}", linewidth=1.2)
     main.axhline(acceptable, color="black", linestyle=":", label="the teacher")
     main.set(xlabel="dialogues", ylabel="moving success rate")
-    main.set_ylim(max(0, acceptable - 0.35), min(1, acceptable + 0.17))
+    main.set_ylim(max(0, min(ends) - 0.35), min(1, max(ends) + 0.07))
     for text in main.legend(frameon=False, ncols=2, loc="lower right").get_texts():
         text.set_parse_math(False)
     for name in SERIES:

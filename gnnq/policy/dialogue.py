@@ -78,6 +78,9 @@ class Dialogue:
         )
         self.actions, self._layout = self._system.actions, layout(policy.features, domain)
         self._state = self._system.states[0]
+        self._bytes = self._system.states.view(np.uint8), self._system.masks
+        if seed is not None and seed < 0:
+            raise GnnqError(f"A seed cannot be negative: {seed}.")
         self._state.masks, self._state.mask_bye = masks, True
         self._state.rng.state = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
         self._recent: list[str] = []
@@ -119,12 +122,18 @@ class Dialogue:
             return replace(self._last, action="repeat", q_values=None, ignored=())
         coded, ignored = self._encode(hypotheses)
         mask = None if allowed is None else self._mask(allowed)
-        if heard is not None:
-            self._take_as_spoken(as_act(heard))
-        self._system.listen(0, coded)
-        if mask is not None:
-            self._system.masks[0] = mask
-        self._last = self._answer(ignored, mask is None or "bye" in self.allowed)
+        before = [array.copy() for array in self._bytes]
+        try:
+            if heard is not None:
+                self._take_as_spoken(as_act(heard))
+            self._system.listen(0, coded)
+            if mask is not None:
+                self._system.masks[0] = mask
+            self._last = self._answer(ignored, mask is None or "bye" in self.allowed)
+        except Exception:  # such as that of a rule written in Python
+            for array, saved in zip(self._bytes, before, strict=True):
+                array[:] = saved
+            raise
         return self._last
 
     @property
@@ -198,9 +207,9 @@ class Dialogue:
 
     def _answer(self, ignored: tuple[str, ...], may_leave: bool) -> Reply:
         system, has_left = self._system, bool(self._state.kinds[Kind.BYE] > 0.5)
+        (choice,), values = self.policy.decide(system, LANE)
         self._observation = system.observe(self._layout, LANE)[0]
         self._wanted_alternatives = bool(self._state.wants_alternatives)
-        (choice,), values = self.policy.decide(system, LANE)
         # In training the answer to a goodbye has no effect, so no network has learned it.
         if has_left and may_leave:
             action, self._state.spoken.kind, self._state.spoken.count = "bye", Kind.BYE, 0

@@ -46,6 +46,11 @@ def load(policy: PolicyLike, layer: "LayerClass | None" = None) -> Policy:
     """
     if isinstance(policy, Policy):
         return policy
+    if not isinstance(policy, str | os.PathLike):
+        advice = " Pass its .policy." * hasattr(type(policy), "policy")
+        raise GnnqError(
+            f"Expected a policy, a name or a path, not {type(policy).__name__}.{advice}"
+        )
     if policy in RULES:
         return RulePolicy(str(policy))
     if isinstance(policy, str) and RULE_LIST.fullmatch(policy) and not Path(policy).exists():
@@ -66,6 +71,8 @@ def load(policy: PolicyLike, layer: "LayerClass | None" = None) -> Policy:
 def find_policy(policy: str | os.PathLike[str]) -> Path:
     if policy in list_pretrained():
         return shipped("zoo") / policy
+    if policy in RULES:
+        raise GnnqError(f"{policy} is rules, and has no network. Try gnn-plus.universal.")
     path = Path(policy).expanduser()
     for folder in (path.parent if path.is_file() else path, path / "policy"):
         if (folder / RECORD_FILE).is_file():

@@ -1,9 +1,11 @@
 """Rules written in Python, in ordered lists, and the five of Chen et al. (2017)."""
 
+import os
 import random
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from gnnq.dialogue.state import Method
 from gnnq.dialogue.system import System
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError, unknown
-from gnnq.policy.base import NO_ADVICE, Policy
+from gnnq.policy.base import NO_ADVICE, Policy, RulePolicy
 
 
 @dataclass(frozen=True)
@@ -92,24 +94,22 @@ class RuleList(Policy):
     """Takes the action of the first rule that names an allowed one, or else a random action.
 
     Args:
-        rules: Each is "R1", "R1*", "R2", "R3" or "R4", a `Policy`, or a function from a `Situation`
-            to an action's name or None.
+        rules: Each is "R1", "R1*", "R2", "R3" or "R4"; what `gnnq.load` takes; a function from a
+            `Situation` to an action's name or None; or a list of those.
         action_set: The actions that they name. Left out, it is that of the paper's rules or the
             policies among them, and otherwise the benchmark's.
     """
 
-    def __init__(self, *rules: str | RuleFunction | Policy, action_set: str | None = None) -> None:
-        for name in (each for each in rules if isinstance(each, str) and each not in PAPER_RULES):
-            raise unknown("rule", name, PAPER_RULES)
-        self.rules = [PAPER_RULES[each] if isinstance(each, str) else each for each in rules]
-        self.name = ",".join(map(_name, rules))
+    def __init__(self, *rules: "RuleLike", action_set: str | None = None) -> None:
+        self.rules: list[RuleFunction | Policy] = list(_flattened(rules))
+        self.name = ",".join(map(_name, self.rules))
         needed = {each.action_set for each in self.rules if isinstance(each, Policy)}
         needed |= {OFFER_ACTIONS for each in self.rules if each in PAPER_RULES.values()}
         needed |= {action_set} if action_set else set()
         if len(needed) > 1:
             raise GnnqError(
-                f"{self.name} cannot serve here, as that would mix the action sets "
-                f"{' and '.join(sorted(needed))}."
+                f"{self.name} would mix the action sets {' and '.join(sorted(needed))} here. "
+                "R1 to R4 go with the recipe companion; heuristic and the zoo with gnn-plus-taught."
             )
         self.action_set = needed.pop() if needed else BENCHMARK_ACTIONS
 
@@ -137,10 +137,34 @@ class RuleList(Policy):
         return advice
 
 
-def _name(rule: str | RuleFunction | Policy) -> str:
+RuleLike: TypeAlias = str | os.PathLike[str] | RuleFunction | Policy | Sequence["RuleLike"]
+
+
+def _flattened(rule: RuleLike) -> Iterator[RuleFunction | Policy]:
+    from gnnq.policy.loading import load
+
+    if isinstance(rule, RuleList | list | tuple):
+        for each in rule.rules if isinstance(rule, RuleList) else rule:
+            yield from _flattened(each)
+    elif callable(rule):
+        yield rule
+    elif isinstance(rule, str) and re.fullmatch(r"R\d\*?", rule):
+        if rule not in PAPER_RULES:
+            raise unknown("rule", rule, PAPER_RULES)
+        yield PAPER_RULES[rule]
+    elif isinstance(policy := load(cast(Any, rule)), RuleList):
+        yield from policy.rules
+    elif isinstance(policy, RulePolicy) and policy.rule == Rule.HANDCRAFTED:
+        raise GnnqError("handcrafted names no summary actions. Use heuristic.")
+    else:
+        yield policy
+
+
+def _name(rule: RuleFunction | Policy) -> str:
     if isinstance(rule, Policy):
         return rule.name
-    return rule if isinstance(rule, str) else getattr(rule, "__name__", type(rule).__name__)
+    known = (name for name, each in PAPER_RULES.items() if each is rule)
+    return next(known, getattr(rule, "__name__", type(rule).__name__))
 
 
 def _action(system: System, name: str | None, now: Situation) -> int:

@@ -51,7 +51,7 @@ class SmallNetworkSettings(Callback):
 
 
 class DialogueProgress(Callback):
-    """Shows the dialogues played and the latest validation score, on standard error."""
+    """Shows the dialogues played, their recent success and the latest validation."""
 
     def __init__(self) -> None:
         columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True)
@@ -73,13 +73,16 @@ class DialogueProgress(Callback):
             success, reward = (
                 trainer.callback_metrics[f"val/{name}"] for name in ("success", "reward")
             )
-            self.bar.update(self.task, description=f"success {success:.1%}, reward {reward:.2f}")
+            lately = module.training_metrics()["success"]
+            text = f"success {lately:.0%}; validation {success:.0%}, reward {reward:.2f}"
+            self.bar.update(self.task, description=text)
 
     def on_train_end(self, *_: Any) -> None:
         self.bar.stop()
 
     def on_exception(self, *_: Any) -> None:
-        self.bar.stop()
+        if self.bar.live.is_started:
+            self.bar.stop()
 
 
 class Safekeeping(Callback):

@@ -1,6 +1,7 @@
 """Checkpoints that are written whole or not at all."""
 
 import pickle
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,10 @@ class AtomicCheckpointIO(TorchCheckpointIO):
 
     def load_checkpoint(self, path: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
         try:
+            if Path(path).is_file():
+                with zipfile.ZipFile(path) as archive:  # torch.load ignores the checksums
+                    if archive.testzip() is not None:
+                        raise zipfile.BadZipFile
             return super().load_checkpoint(path, *args, **kwargs)
-        except (RuntimeError, EOFError, pickle.UnpicklingError) as error:
+        except (RuntimeError, EOFError, pickle.UnpicklingError, zipfile.BadZipFile) as error:
             raise GnnqError(f"{path} is damaged, or is not a gnnq checkpoint.") from error

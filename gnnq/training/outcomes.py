@@ -1,6 +1,7 @@
 """How the training dialogues went, and the two losses of Chen et al. (2017) that judge it."""
 
 from array import array
+from numbers import Real
 
 import numpy as np
 import torch
@@ -50,10 +51,11 @@ class Outcomes:
 def moving_success(successes: ArrayLike, window: int = WINDOW) -> Array:
     """After each dialogue, the mean of the last `window`, or of all so far while they are fewer."""
     check_count("window", window)
-    successes = np.asarray(successes, float)
-    if successes.ndim != 1 or not np.all((successes >= 0) & (successes <= 1)):
+    successes = np.asarray(successes)
+    is_list = successes.ndim == 1 and successes.dtype.kind in "biuf"
+    if not is_list or not np.all((successes >= 0) & (successes <= 1)):
         raise GnnqError("Expected a list with 1 or 0 for each dialogue.")
-    totals = successes.cumsum()
+    totals = successes.cumsum(dtype=float)
     totals[window:] = totals[window:] - totals[:-window]
     return totals / np.arange(1, len(totals) + 1).clip(max=window)
 
@@ -70,6 +72,6 @@ def efficiency_loss(successes: ArrayLike, ideal: float, window: int = WINDOW) ->
 
 
 def _shortfalls(successes: ArrayLike, rate: float, window: int) -> Array:
-    if not 0 <= rate <= 1:
-        raise GnnqError(f"A success rate is from 0 to 1, not {rate}.")
+    if not isinstance(rate, Real) or not 0 <= rate <= 1:
+        raise GnnqError(f"A success rate is from 0 to 1, not {rate!r}.")
     return (rate - moving_success(successes, window)).clip(min=0)

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -84,8 +85,11 @@ class Plan:
         except GnnqError:
             if before is not None:
                 write_files({path: before})
-            elif list(folder.iterdir()) == [path]:
+            elif all(
+                p.is_dir() or p.name in (PLAN_FILE, "hparams.yaml") for p in folder.rglob("*")
+            ):
                 path.unlink()
+                shutil.rmtree(folder / "logs", ignore_errors=True)
                 with suppress(OSError):  # another run may be using a parent
                     for each in made:
                         each.rmdir()

@@ -68,6 +68,8 @@ def test_train_then_fine_tune(cli):
         ("train --out damaged", "exists already"),
         ("train --resume damaged", "not a run"),
         ("train --resume damaged --seed 2", "leave out --seed"),
+        ("train --config gnn-plus-taught --teacher heuristc", "Did you mean 'heuristic'"),
+        ("train --from heuristic", "no network"),
         ("train --accelerator abacus", "abacus"),
         ("export heuristic --out x", "no PyTorch network"),
         ("zoo gnn-plus.laptops", "Did you mean 'gnn-plus.Laptops11'"),

@@ -40,7 +40,7 @@ def test_functions_and_policies_take_turns():
     def food_first(now):
         return None if now.belief["food"] else "request_food"
 
-    dialogue = gnnq.RuleList(lambda _: "restart", food_first, gnnq.load("heuristic")).start()
+    dialogue = gnnq.RuleList(lambda _: "restart", [food_first, "heuristic"]).start()
     assert dialogue.respond("inform(area=north,pricerange=cheap)").action == "request_food"
     assert dialogue.respond("inform(food=thai)").action == "inform"
 
@@ -58,5 +58,7 @@ def test_mistakes():
         gnnq.load("R1,R7")
     with pytest.raises(gnnq.GnnqError, match="mix the action sets"):
         gnnq.RuleList("R1", gnnq.load("heuristic"))
+    dialogue = gnnq.RuleList(lambda _: "request food").start()
     with pytest.raises(gnnq.GnnqError, match="Did you mean 'request_food'"):
-        gnnq.RuleList(lambda _: "request food").start().respond("hello()")
+        dialogue.respond("inform(area=north)")
+    assert dialogue.belief["area"] == {}

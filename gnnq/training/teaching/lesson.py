@@ -1,6 +1,7 @@
 """A live dialogue that keeps its turns, for a `LiveCompanion` to learn from."""
 
 import json
+import secrets
 from collections import deque
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.features import Layout
 from gnnq.dialogue.system import System
 from gnnq.errors import GnnqError, first_line
 from gnnq.policy.base import Policy
@@ -41,7 +43,10 @@ class LessonDialogue(Dialogue):
     """A `Dialogue` from `LiveCompanion.start`. It is learned from up to its last 200 turns.
 
     A turn that the host replaced, as it tells by `heard=`, counts towards the outcome, but its
-    action is not learned from. What came before a restart is forgotten.
+    action is not learned from. A restart is one more step of the same dialogue.
+
+    Attributes:
+        id: Tells it from other dialogues, and stays the same through `to_json`.
     """
 
     def __init__(
@@ -51,14 +56,10 @@ class LessonDialogue(Dialogue):
         seed: int | None,
         state: str | dict[str, Any] | None,
     ) -> None:
-        self.live, self._recorder, self._is_handed_in = live, _Recorder(live), False
+        self.live, self._recorder, self.id = live, _Recorder(live), secrets.randbits(52)
         super().__init__(self._recorder, live.domain, masks, seed, state)
         if state is not None:
             self._restore_turns(state if isinstance(state, dict) else json.loads(state))
-
-    def restart(self) -> Reply:
-        self._recorder.turns.clear()
-        return super().restart()
 
     def respond(
         self, nbest: NBestLike, heard: ActLike | None = None, allowed: Iterable[str] | None = None
@@ -69,42 +70,31 @@ class LessonDialogue(Dialogue):
         return reply
 
     def to_json(self) -> str:
-        turns = {"turns": list(self._recorder.turns), "handed_in": self._is_handed_in}
+        turns = {"turns": list(self._recorder.turns), "id": self.id}
         return json.dumps(json.loads(super().to_json()) | turns)
 
-    def hand_in(self) -> Lesson | None:
-        """All turns, if there were any. A dialogue is handed in once."""
-        if self._is_handed_in:
-            raise GnnqError("This dialogue's outcome has been reported already.")
-        self._is_handed_in = True
-        return self._lesson() if self._recorder.turns else None
-
-    def _lesson(self) -> Lesson:
+    def lesson(self) -> Lesson | None:
+        """All its turns, without rewards, or None before the first."""
+        if not self._recorder.turns:
+            return None
         kinds = (np.float32, np.bool_, np.int64, np.float32, *self.live.student.remarks)
         return Lesson(*map(np.array, zip(*self._recorder.turns, strict=True), kinds))
 
     def _restore_turns(self, state: dict[str, Any]) -> None:
-        self._is_handed_in, shape = bool(state.get("handed_in")), self.live.layout
         try:
+            self.id = int(np.int64(state.get("id", self.id)))
             self._recorder.turns.extend(Lesson(*turn) for turn in state.get("turns", ()))
-            if self._recorder.turns:
-                lesson = self._lesson()
-                widths = [column.shape[1:] for column in lesson]
-                if widths != [(shape.width,), (shape.actions,)] + [()] * (len(lesson) - 2):
-                    raise ValueError("its turns are for other slots or features")
-                limits = [
-                    (0, 2),
-                    (0, 1),
-                    (0, shape.actions - 1),
-                    (0, 0),
-                    (0, 1),
-                    (0, 2),
-                    (-1, 1),
-                    (0, 1),
-                ]
-                if not all(
-                    np.array_equal(c, c.clip(*span)) for c, span in zip(lesson, limits, strict=True)
-                ):
-                    raise ValueError("its turns are out of range")
+            if lesson := self.lesson():
+                _check(lesson, self.live.layout)
         except (TypeError, ValueError, OverflowError) as error:
             raise GnnqError(f"This is not a saved dialogue: {first_line(error)}.") from error
+
+
+def _check(lesson: Lesson, shape: Layout) -> None:
+    widths = [(shape.width,), (shape.actions,)] + [()] * (len(lesson) - 2)
+    if [column.shape[1:] for column in lesson] != widths:
+        raise ValueError("its turns are for other slots or features")
+    highest = {"observations": 2, "actions": shape.actions - 1, "agents": max(Agent)}
+    for name, column in lesson._asdict().items():
+        if not np.all((column >= -(name == "verdicts")) & (column <= highest.get(name, 1))):
+            raise ValueError(f"its {name} are out of range")

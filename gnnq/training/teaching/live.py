@@ -2,18 +2,22 @@
 
 import os
 import threading
+from collections import OrderedDict
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
+import torch
 
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import layout
 from gnnq.dialogue.system import System
-from gnnq.domain import DomainLike, load_domain
-from gnnq.errors import GnnqError
+from gnnq.domain import Domain, DomainLike, load_domain
+from gnnq.errors import GnnqError, first_line
 from gnnq.files import refuse_to_overwrite
 from gnnq.policy.neural import LayerClass, NeuralPolicy, one_thread
+from gnnq.policy.rule_lists import RuleLike
 from gnnq.simulator.environments import Environment
 from gnnq.training.callbacks import small_network_settings
 from gnnq.training.checkpoints import AtomicCheckpointIO
@@ -21,10 +25,13 @@ from gnnq.training.outcomes import Outcomes
 from gnnq.training.replay import Moment
 from gnnq.training.teaching.companion import Companion
 from gnnq.training.teaching.lesson import LessonDialogue
-from gnnq.training.teaching.student import TeacherLike
+from gnnq.training.teaching.student import with_teacher_named
 
 FORMAT = 1
 STATE_FILE = "live.ckpt"
+REMEMBERED = 100_000  # a second report is recognised among this many dialogues
+
+_TAKEN: WeakSet[Companion] = WeakSet()
 
 
 class LiveCompanion:
@@ -47,9 +54,14 @@ class LiveCompanion:
     def __init__(self, student: Companion, domain: DomainLike, seed: int = 0) -> None:
         if not isinstance(student, Companion):
             raise GnnqError("The student comes from gnnq.Companion.from_recipe or from_pretrained.")
+        if student in _TAKEN:
+            raise GnnqError("This student belongs to another LiveCompanion. Make a new one.")
+        if seed < 0:
+            raise GnnqError(f"A seed cannot be negative: {seed}.")
         self.student, self.domain = student, load_domain(domain)
         student.prepare([self.domain], seed)
         student.on_train_start()
+        _TAKEN.add(student)
         self.layout = layout(student.recipe.features, self.domain, student.recipe.action_set)
         self._memory, self._optimizer = (
             student.make_memory(self.layout),
@@ -57,7 +69,8 @@ class LiveCompanion:
         )
         self._rng, self._lock = np.random.default_rng(seed), threading.Lock()
         self._outcomes, self._updates = Outcomes(), 0
-        self._home: Path | None = None
+        self._reported: OrderedDict[int, None] = OrderedDict()
+        self._own_saves: set[tuple[int, ...] | None] = set()
 
     @property
     def policy(self) -> NeuralPolicy:
@@ -79,7 +92,11 @@ class LiveCompanion:
         return self._memory.guidance.probability
 
     def start(
-        self, masks: bool = True, seed: int | None = None, state: str | dict[str, Any] | None = None
+        self,
+        *,
+        masks: bool = True,
+        seed: int | None = None,
+        state: str | dict[str, Any] | None = None,
     ) -> LessonDialogue:
         """Begin a `Dialogue`, or go on from the `state` that its `to_json` gave."""
         return LessonDialogue(self, masks, seed, state)
@@ -91,21 +108,26 @@ class LiveCompanion:
             return self.student.explore(now, self._rng)
 
     def finish(self, dialogue: LessonDialogue, success: bool) -> None:
-        """Learn from a dialogue, which earns 20 for success and costs 1 a turn."""
+        """Learn from a dialogue, which earns 20 for success and costs 1 for each decision."""
         if success not in (True, False):
             raise GnnqError(f"success must be True or False, not {success!r}.")
         if not isinstance(dialogue, LessonDialogue) or dialogue.live is not self:
             raise GnnqError("This dialogue did not come from this LiveCompanion's start().")
         with self._lock, small_network_settings():
-            lesson = dialogue.hand_in()
-            if lesson is None:  # the user left before any decision
-                return
-            lesson.rewards[:] = Environment.turn_reward
-            lesson.rewards[-1] += Environment.success_reward * success
-            self._memory.add(lesson)
-            self._outcomes.append(success, lesson.rewards.sum(), len(self._outcomes))
-            self.student.dialogues += 1
-            self._make_due_updates()
+            if dialogue.id in self._reported:
+                raise GnnqError("This dialogue's outcome has been reported already.")
+            self._reported[dialogue.id] = None
+            if len(self._reported) > REMEMBERED:
+                self._reported.popitem(last=False)
+            lesson, prize = dialogue.lesson(), Environment.success_reward * success
+            cost = Environment.turn_reward * (len(lesson.actions) if lesson else 0)
+            self._outcomes.append(success, prize + cost, len(self._outcomes))
+            if lesson:  # unless the user left before any decision
+                lesson.rewards[:] = Environment.turn_reward
+                lesson.rewards[-1] += prize
+                self._memory.add(lesson)
+                self.student.dialogues += 1
+                self._make_due_updates()
 
     def _make_due_updates(self) -> None:
         student, recipe = self.student, self.student.recipe
@@ -125,25 +147,26 @@ class LiveCompanion:
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> Path:
         """Write all that it has learned, and its policy for `gnnq.load`.
 
-        It may always replace its own last save, or the one that it was loaded from.
+        It may replace a save that it wrote or was loaded from, but not another process's.
         """
-        folder = Path(folder)
+        folder, path = Path(folder), Path(folder) / STATE_FILE
         with self._lock:
-            if not overwrite and folder.resolve() != self._home:
-                refuse_to_overwrite(folder, "pass overwrite=True")
+            if not overwrite and _stamp(path) not in self._own_saves - {None}:
+                refuse_to_overwrite(folder, "pass overwrite=True to lose what another has saved")
             state = {
                 "format": FORMAT,
                 "weights": self.student.state_dict(),
                 "optimizer": self._optimizer.state_dict(),
                 "memory": self._memory.state_dict(),
                 "outcomes": self._outcomes.state_dict(),
+                "reported": torch.tensor(list(self._reported), dtype=torch.int64),
                 "updates": self._updates,
                 "slots": list(self.domain.constraints),
                 "rng": self._rng.bit_generator.state,
             }
             self.student.on_save_checkpoint(state)
-            self._home = folder.resolve()
-            AtomicCheckpointIO().save_checkpoint(state, folder / STATE_FILE)
+            AtomicCheckpointIO().save_checkpoint(state, path)
+            self._own_saves.add(_stamp(path))
             self.student.policy.save(folder / "policy", overwrite=True)
         return folder
 
@@ -152,28 +175,55 @@ class LiveCompanion:
         cls,
         folder: str | os.PathLike[str],
         domain: DomainLike,
-        teacher: TeacherLike | None = None,
+        teacher: RuleLike | None = None,
         layer: LayerClass | None = None,
     ) -> "LiveCompanion":
-        """Go on from `save`. The domain's rows may have changed, but not its slots."""
+        """Go on from `save`. The domain's rows may have changed, but not its slots.
+
+        A `teacher` takes the place of the saved one, for as long as that would have stayed.
+        """
         path, domain = Path(folder) / STATE_FILE, load_domain(domain)
         if not path.is_file():
             raise GnnqError(f"{folder} is not a saved LiveCompanion: it has no {STATE_FILE}.")
-        state = AtomicCheckpointIO().load_checkpoint(path, weights_only=True)
-        if not isinstance(state, dict) or state.get("format") != FORMAT:
-            raise GnnqError(f"{path} does not have format {FORMAT}. If it is newer, upgrade gnnq.")
-        student = Companion(**state["hyper_parameters"], layer=layer, teacher=teacher)
-        student.policy.check(domain)
-        if (slots := state["slots"]) != list(domain.constraints):
-            raise GnnqError(
-                f"{folder} remembers dialogues about the slots {', '.join(slots)}. For others, "
-                f"start anew from Companion.from_pretrained({str(folder)!r})."
-            )
-        live = cls(student, domain)
-        student.load_state_dict(state["weights"])
-        student.dialogues, live._updates = state["dialogues"], state["updates"]
-        live._optimizer.load_state_dict(state["optimizer"])
-        live._memory.load_state_dict(state["memory"])
-        live._outcomes.load_state_dict(state["outcomes"])
-        live._rng.bit_generator.state, live._home = state["rng"], Path(folder).resolve()
+        stamp, state = _stamp(path), AtomicCheckpointIO().load_checkpoint(path, weights_only=True)
+        try:
+            if state["format"] != FORMAT:
+                raise GnnqError(f"{path} has format {state['format']}, not {FORMAT}. Upgrade gnnq.")
+            if differing := set(state["slots"]) ^ set(domain.constraints):
+                raise GnnqError(
+                    f"{domain.name} differs from {folder} in the slots {sorted(differing)}. Fix "
+                    "the slots with a schema, or start anew from Companion.from_pretrained."
+                )
+            live = cls(_saved_student(state, domain, teacher, layer), domain)
+            live._restore(state)
+        except (LookupError, TypeError, RuntimeError) as error:
+            raise GnnqError(f"{path} is damaged: {first_line(error)}") from error
+        live._own_saves.add(stamp)
         return live
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.student.load_state_dict(state["weights"])
+        self.student.dialogues, self._updates = state["dialogues"], state["updates"]
+        self._optimizer.load_state_dict(state["optimizer"])
+        self._memory.load_state_dict(state["memory"])
+        self._outcomes.load_state_dict(state["outcomes"])
+        self._reported = OrderedDict.fromkeys(state["reported"].tolist())
+        self._rng.bit_generator.state = state["rng"]
+
+
+def _saved_student(
+    state: dict[str, Any], domain: Domain, teacher: RuleLike | None, layer: LayerClass | None
+) -> Companion:
+    recipe, record = (state["hyper_parameters"][name] for name in ("recipe", "record"))
+    if not (teacher or state["memory"]["guidance"]["is_teaching"]):
+        recipe = recipe | {"teacher": ""}  # it has left for good
+    elif teacher:
+        recipe = with_teacher_named(recipe | {"teacher": teacher})
+    student = Companion(recipe, record, layer, teacher)
+    student.policy.check(domain)
+    return student
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    """Differs after any other save."""
+    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None

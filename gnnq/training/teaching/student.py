@@ -1,6 +1,7 @@
 """A learner that can have a teacher."""
 
-from typing import Any, Self, TypeAlias
+import os
+from typing import Any, Self
 
 import numpy as np
 
@@ -9,19 +10,16 @@ from gnnq.dialogue.compiled import Array
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError
 from gnnq.policy.base import NO_ADVICE, Policy
-from gnnq.policy.loading import PolicyLike, load
 from gnnq.policy.neural import LayerClass
-from gnnq.policy.rule_lists import RuleFunction, RuleList
+from gnnq.policy.rule_lists import RuleLike, RuleList
 from gnnq.training.learner import Learner
 from gnnq.training.replay import Moment
-
-TeacherLike: TypeAlias = PolicyLike | RuleFunction
 
 IN_PYTHON = "(given in Python)"  # stands in a recipe for a teacher that no name can load
 
 
 class Student(Learner):
-    """Its `teacher` is what `gnnq.load` takes, or a function from a `Situation` to an action.
+    """Its `teacher` is what a `RuleList` takes: a policy, a function, or a list of them.
 
     No file holds code, so a teacher that is a Python object must be passed again to resume.
     """
@@ -31,7 +29,7 @@ class Student(Learner):
         recipe: RecipeLike,
         record: dict[str, Any] | None = None,
         layer: LayerClass | None = None,
-        teacher: TeacherLike | None = None,
+        teacher: RuleLike | None = None,
     ) -> None:
         super().__init__(recipe, record, layer)
         self._given = teacher
@@ -51,7 +49,10 @@ class Student(Learner):
         if source == IN_PYTHON:
             raise GnnqError("This learner's teacher was given in Python. Pass teacher= again.")
         if source and self._teacher is None:
-            self._teacher = as_teacher(source, self.recipe.action_set)
+            try:
+                self._teacher = RuleList(source, action_set=self.recipe.action_set)
+            except GnnqError as error:
+                raise GnnqError(f"Cannot use the teacher. {error}") from error
         return self._teacher
 
     def prepare(self, domains: list[Domain], seed: int) -> None:
@@ -67,17 +68,10 @@ class Student(Learner):
         return self.teacher.advise(now.system, now.lanes)
 
 
-def as_teacher(source: TeacherLike, action_set: str) -> Policy:
-    rule = source if callable(source) else load(source)
-    if isinstance(rule, Policy) and rule.name == "handcrafted":
-        raise GnnqError("handcrafted names no summary actions. Use heuristic.")
-    return RuleList(rule, action_set=action_set)
-
-
 def with_teacher_named(changes: dict[str, Any]) -> dict[str, Any]:
     """`changes` as a recipe can hold them."""
     if "teacher" not in changes:
         return changes
     teacher = changes["teacher"]
-    is_object = callable(teacher) or isinstance(teacher, Policy)
-    return changes | {"teacher": IN_PYTHON if is_object else str(teacher or "")}
+    is_name = not teacher or isinstance(teacher, str | os.PathLike)
+    return changes | {"teacher": str(teacher or "") if is_name else IN_PYTHON}

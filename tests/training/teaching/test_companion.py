@@ -96,6 +96,7 @@ def test_one_pool_mixes_the_two():
 def test_the_plurality_of_the_passes_wins(recipe):
     module = gnnq.Companion.from_recipe(recipe, dropout=0.6)
     module.prepare([gnnq.load_domain()], 0)
+    torch.manual_seed(0)
     x = torch.rand(20, module.network.inputs[0] + 3 * module.network.inputs[1]) * 9
     masks = np.arange(16) % 3 > np.zeros((20, 1))
     module.network.generator.manual_seed(1)
@@ -106,8 +107,8 @@ def test_the_plurality_of_the_passes_wins(recipe):
         counts = np.bincount(np.where(masks[i], passes[:, i], -np.inf).argmax(1))
         assert (actions[i], certainties[i]) == (counts.argmax(), counts.max() / 32)
     assert certainties.min() < 1
-    many = module.network.sampled_q_values(x[:1], 3000).mean(0)
-    torch.testing.assert_close(many, module.network.eval()(x[:1]), atol=0.3, rtol=0)
+    module.network.dropout = 0
+    torch.testing.assert_close(module.network.sampled_q_values(x, 2)[1], module.network(x))
 
 
 @pytest.mark.parametrize("recipe", ["companion", "example-actions", "pretrained-a2c"])

@@ -62,10 +62,10 @@ def test_a_dialogue_keeps_its_turns_between_requests_and_marks_what_the_host_cha
     dialogue.respond(TURNS[1], heard=reply.act)
     dialogue = live.start(state=dialogue.to_json())
     dialogue.respond(TURNS[2], heard="reqmore()")
-    assert dialogue.hand_in().agents.tolist() == [Agent.TEACHER, Agent.HOST, Agent.TEACHER]
+    assert dialogue.lesson().agents.tolist() == [Agent.TEACHER, Agent.HOST, Agent.TEACHER]
 
 
-def test_bad_reports_teach_nothing():
+def test_bad_reports_teach_nothing(tmp_path):
     live = companion()
     dialogue = live.start()
     dialogue.respond(TURNS[0])
@@ -80,9 +80,10 @@ def test_bad_reports_teach_nothing():
         companion().finish(dialogue, True)
     live.finish(live.start(), False)
     live.finish(dialogue, True)
+    loaded = gnnq.LiveCompanion.load(live.save(tmp_path), "demo-restaurants")
     with pytest.raises(gnnq.GnnqError, match="reported already"):
-        live.finish(live.start(state=dialogue.to_json()), True)
-    assert live.successes.tolist() == [1]
+        loaded.finish(loaded.start(state=state), True)
+    assert loaded.successes.tolist() == [0, 1]
 
 
 def test_threads_share_one():
@@ -90,3 +91,42 @@ def test_threads_share_one():
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(serve, [live] * 4, [6] * 4))
     assert live.policy.record.dialogues == 24
+
+
+def test_a_restart_is_part_of_the_dialogue():
+    dialogue = companion().start()
+    for turn in (*TURNS, "restart()", TURNS[0]):
+        dialogue.respond(turn)
+    assert len(dialogue.lesson().actions) == 4
+
+
+def test_a_stale_copy_does_not_save_over_a_newer_one(tmp_path):
+    folder = companion().save(tmp_path / "live")
+    first, second = (gnnq.LiveCompanion.load(folder, "demo-restaurants") for _ in range(2))
+    serve(first, 3)
+    for place in (folder, tmp_path / "backup", folder):
+        first.save(place)
+    with pytest.raises(gnnq.GnnqError, match="another has saved"):
+        second.save(folder)
+    assert gnnq.load(folder).record.dialogues == 3
+
+
+def test_a_damaged_save_is_refused(tmp_path):
+    path = companion().save(tmp_path) / "live.ckpt"
+    whole = path.read_bytes()
+    weights = whole.index(b"data/0") + 200
+    for content in (whole[:5000], whole[:weights] + b"\xff" * 400 + whole[weights + 400 :]):
+        path.write_bytes(content)
+        with pytest.raises(gnnq.GnnqError, match="damaged"):
+            gnnq.LiveCompanion.load(tmp_path, "demo-restaurants")
+
+
+def test_a_new_teacher_is_not_forgotten_and_one_that_has_left_is_not_needed(tmp_path):
+    teacher = [lambda _: None, "heuristic"]
+    live = gnnq.LiveCompanion.load(
+        companion(certainty_threshold=0).save(tmp_path), "demo-restaurants", teacher
+    )
+    with pytest.raises(gnnq.GnnqError, match="Pass teacher= again"):
+        gnnq.LiveCompanion.load(live.save(tmp_path), "demo-restaurants")
+    serve(live, 40)
+    assert gnnq.LiveCompanion.load(live.save(tmp_path), "demo-restaurants").student.teacher is None
