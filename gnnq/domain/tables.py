@@ -41,7 +41,7 @@ def read_table(path: Path, sheet: str | None = None) -> pd.DataFrame:
         if path.stat().st_size > MAX_BYTES:
             raise GnnqError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
         if suffix in TEXT:
-            return _read_separated(path)
+            return read_separated(path)
         if suffix in RECORDS:
             return _read_records(path, sheet)
         return _read_workbook(path, sheet) if suffix in WORKBOOKS else _read_database(path, sheet)
@@ -59,7 +59,7 @@ def read_text(path: Path) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _read_separated(path: Path) -> pd.DataFrame:
+def read_separated(path: Path) -> pd.DataFrame:
     text = re.sub(r"\r\n?", "\n", read_text(path)).rstrip("\x1a")
     if not text.strip():
         raise GnnqError(f"{path} is empty.")

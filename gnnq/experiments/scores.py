@@ -45,7 +45,7 @@ class ResultsFile:
         if not is_ours or any(None in (*row, *row.values()) for row in rows):
             raise GnnqError(
                 f"{self.path} is not a results file as gnnq wrote it: expected the comma-separated "
-                f"columns {', '.join(self.columns)}."
+                f"columns {', '.join(self.columns)}. Choose another --out."
             )
         return rows
 

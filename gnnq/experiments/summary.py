@@ -1,5 +1,6 @@
 """Means and confidence intervals over seeds, from the rows of results files."""
 
+import csv
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,10 +10,14 @@ import pandas as pd
 from scipy import stats
 
 from gnnq.catalog import shipped
+from gnnq.domain.spelling import slot_name
+from gnnq.domain.tables import read_separated
 from gnnq.errors import GnnqError
-from gnnq.experiments.scores import MEASURES, RUN, ResultsFile
+from gnnq.experiments.scores import MEASURES, RUN
 
 OUR_RESULTS = shipped("benchmarks") / "results"
+NEEDED = (*RUN, *MEASURES, "recipe_hash", "domain_fingerprint")
+WHOLE, DECIMAL = r"[0-9]{1,15}([.,]0)?", r"-?[0-9]+([.,][0-9]+)?([eE][+-]?[0-9]{1,2})?"
 TASK = ["domain", "env"]
 
 
@@ -31,20 +36,13 @@ class Estimate(NamedTuple):
 
 def load_results(paths: Sequence[Path], with_ours: bool = False) -> pd.DataFrame:
     """The rows of all the files, and `with_ours` gnnq's own for the recipes that they lack."""
-    for path in (each for each in paths if not each.is_file()):
-        raise GnnqError(f"There is no results file {path}.")
-    rows = [row for path in paths for row in ResultsFile(path).read()]
+    frames = list(map(_read, paths))
     if with_ours:
-        recipes, ours = {row["recipe"] for row in rows}, ResultsFile(OUR_RESULTS / "scores.csv")
-        rows += [row for row in ours.read() if row["recipe"] not in recipes]
-    if not rows:
+        ours, recipes = _read(OUR_RESULTS / "scores.csv"), {r for f in frames for r in f["recipe"]}
+        frames.append(ours[~ours["recipe"].isin(recipes)])
+    if not any(map(len, frames)):
         raise GnnqError("There are no results to report.")
-    try:
-        frame = pd.DataFrame(rows).astype(
-            dict.fromkeys(RUN[2:], int) | dict.fromkeys(MEASURES, float)
-        )
-    except (ValueError, OverflowError) as error:
-        raise GnnqError(f"A results file has a cell that is no number: {error}.") from error
+    frame = pd.concat(frames, ignore_index=True)
     for group, column in (("recipe", "recipe_hash"), ("domain", "domain_fingerprint")):
         for name, count in frame.groupby(group)[column].nunique().items():
             if count > 1:
@@ -52,6 +50,28 @@ def load_results(paths: Sequence[Path], with_ours: bool = False) -> pd.DataFrame
                     f"The results mix {count} versions of {name}. Run gnnq benchmark again."
                 )
     return frame.drop_duplicates(list(RUN), keep="last")
+
+
+def _read(path: Path) -> pd.DataFrame:
+    """A results file, also after a spreadsheet has saved it or `cat` has joined several."""
+    if not path.is_file():
+        raise GnnqError(f"There is no results file {path}.")
+    try:
+        table = read_separated(path).rename(columns=slot_name)
+    except csv.Error as error:
+        raise GnnqError(f"Cannot read {path}: {error}.") from error
+    for name in (each for each in NEEDED if list(table).count(each) != 1):
+        raise GnnqError(f"{path} is not a results file: it needs one column {name!r}.")
+    frame = table[list(NEEDED)].map(str.strip)
+    frame = frame[frame.ne("").any(axis=1) & (frame["seed"].str.lower() != "seed")].copy()
+    for name in (*RUN, *MEASURES):
+        pattern = DECIMAL if name in MEASURES else WHOLE if name in RUN[2:] else r"[\s\S]+"
+        for row, cell in frame[name][~frame[name].astype(str).str.fullmatch(pattern)].items():
+            raise GnnqError(f"{path}: in row {row + 1}, {name} cannot be {cell!r}.")  # type: ignore[operator]
+        if name not in RUN[:2]:
+            numbers = frame[name].astype(str).str.replace(",", ".").astype(float)
+            frame[name] = numbers.astype(float if name in MEASURES else int)
+    return frame
 
 
 def by_seed(results: pd.DataFrame, recipe: str, budget: int, measure: str) -> pd.DataFrame:

@@ -87,3 +87,13 @@ def test_the_files_of_shards_add_up_whether_listed_or_joined(cli):
         Path(name).write_text("".join(lines))
     assert cli("report a.csv b.csv") == cli("report both.csv")
     assert cli("report a.csv b.csv")[1].count("| dqn | 1 | 2 |") == 3
+
+
+def test_results_that_a_spreadsheet_saved(cli):
+    text = (Path(__file__).parents[1] / "format_1/scores.csv").read_text()
+    saved = text.replace(",", ";").replace(".", ",").replace("reward", " Reward")
+    Path("clean.csv").write_text(text)
+    Path("saved.csv").write_text(f"My runs\n\n{saved};;;\n", encoding="utf-16")
+    Path("total.csv").write_text(text + "Total,,18,3,10800,5.2,5.2,,,,,,,,\n")
+    assert cli("report saved.csv --alone") == cli("report clean.csv --alone")
+    assert "in row 8, domain cannot be ''" in cli("report total.csv")[2]
