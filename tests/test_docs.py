@@ -15,7 +15,7 @@ def blocks(page):
     return re.findall(r"^```(python|sh|yaml \S+)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_examples_run(benchmark_data, cli, monkeypatch, page):
     shutil.copytree(ROOT / "docs/examples", "docs/examples")
     monkeypatch.setattr("sys.stdin", io.StringIO("a red road bike\n/beliefs\nbye\n"))

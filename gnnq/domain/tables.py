@@ -102,16 +102,20 @@ def _regularity(widths: list[int]) -> tuple[int, int]:
 
 
 def _read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
+    merges = path.suffix.lower() != ".ods"  # calamine does not read an ODS file's
     with CalamineWorkbook.from_path(path) as book:
-        sheets = {name: _grid(book.get_sheet_by_name(name)) for name in book.sheet_names}
+        sheets = {
+            name: _grid(book.get_sheet_by_name(name, load_merged_cells=merges), merges)
+            for name in book.sheet_names
+        }
     tables = [name for name, grid in sheets.items() if _filled(grid).sum(axis=1).ge(2).sum() >= 2]
     return _under_header(sheets[_choose(path, sheet, list(sheets) if sheet else tables)], path)
 
 
-def _grid(sheet: CalamineSheet) -> pd.DataFrame:
+def _grid(sheet: CalamineSheet, merges: bool) -> pd.DataFrame:
     """A cell that is merged over several rows counts for each of them."""
     rows = sheet.to_python(skip_empty_area=False, nrows=ENOUGH_ROWS)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in (merges and sheet.merged_cell_ranges) or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
     return pd.DataFrame(rows, dtype=object)

@@ -25,7 +25,7 @@ def weights(module):
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_every_recipe_learns(fit, recipe):
-    rate = 0.5 if recipe == "enac" else 1
+    rate = {"enac": 0.5, "a2c": 2}.get(recipe, 1)
     module = gnnq.learner_for(recipe, early_updates=0, updates_per_dialogue=rate, target_rate=0.05)
     fit(module, gnnq.DialogueDataModule(env=1, dialogues=400))
     assert gnnq.evaluate(module.policy, env=1, dialogues=500).reward > 8  # random is below 0
