@@ -8,7 +8,7 @@ import pandas as pd
 import gnnq
 from gnnq.cli.benchmark import DOMAINS
 from gnnq.experiments.jobs import Job
-from gnnq.experiments.scores import COLUMNS, ResultsFile
+from gnnq.experiments.scores import COLUMNS, RUN, ResultsFile
 from gnnq.experiments.summary import by_seed, difference, estimate, load_results
 from gnnq.experiments.sweep import run_jobs, unfinished
 from gnnq.simulator.environments import environment
@@ -61,9 +61,12 @@ def edges():
 if __name__ == "__main__":
     edges()
     ours = load_results([], with_ours=True)
+    variants = ours[ours["recipe"].isin(["gnn-m", "gnn-a", "gnn-m-c", "gnn-a-c"])]
+    pooled = variants.groupby(list(RUN[1:]), as_index=False)["reward"].mean()
+    ours = pd.concat([ours, pooled.assign(recipe="the four variants")])
     for budget in (1000, 4000):
         for domains in (DOMAINS, *([each] for each in DOMAINS)):
-            compare(ours, "gnn-m", "dqn-tuned", budget, "reward", domains)
+            compare(ours, "the four variants", "dqn-tuned", budget, "reward", domains)
     for budget in (400, 1000, 4000):
         for suffix in ("", "-c"):
             compare(ours, f"gnn-a{suffix}", f"gnn-m{suffix}", budget, "reward")
