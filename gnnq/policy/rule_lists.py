@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -123,17 +124,16 @@ class RuleList(Policy):
         return np.where(advice == NO_ADVICE, Rule.RANDOM.value, advice), None
 
     def advise(self, system: System, lanes: Array) -> Array:
-        advice, situations = np.full(len(lanes), NO_ADVICE), {}
+        advice = np.full(len(lanes), NO_ADVICE)
+        situations: list[Situation] = []
         for each in self.rules:
-            if not len(left := np.flatnonzero(advice == NO_ADVICE)):
-                break
-            if isinstance(each, Policy):
+            left = np.flatnonzero(advice == NO_ADVICE)
+            if len(left) and isinstance(each, Policy):
                 advice[left] = each.advise(system, lanes[left])
-                continue
-            for i in left.tolist():
-                if i not in situations:
-                    situations[i] = _situation(system, lanes[i])
-                advice[i] = _action(system, each(situations[i]), situations[i])
+            elif len(left) and callable(each):
+                situations = situations or list(_situations(system, lanes))
+                named = ((each(situations[i]), situations[i]) for i in left.tolist())
+                advice[left] = [_action(system, *pair) for pair in named]
         return advice
 
 
@@ -168,23 +168,31 @@ def _name(rule: RuleFunction | Policy) -> str:
 
 
 def _action(system: System, name: str | None, now: Situation) -> int:
-    if name is not None and name not in system.actions:
+    if name is None:
+        return NO_ADVICE
+    if name not in system.actions:
         raise unknown("action", str(name), system.actions, "A rule named it.")
     return system.actions.index(name) if name in now.allowed else NO_ADVICE
 
 
-def _situation(system: System, lane: int) -> Situation:
-    domain, state, beliefs = system.domain, system.states[lane], system.beliefs(lane)
-    requested = zip(domain.slots, state["requested"].tolist(), strict=False)
-    allowed, turn = (
-        zip(system.actions, system.masks[lane].tolist(), strict=True),
-        int(state["turn"]),
+def _situations(system: System, lanes: Array) -> Iterator[Situation]:
+    domain, states = system.domain, system.states
+    slots, searched = [slot.name for slot in domain.slots], (*domain.constraints, "name")
+    columns = (
+        lanes,
+        system.masks[lanes],
+        states["requested"][lanes, : len(slots)] > 0.5,
+        states["mode"][lanes] == Method.BY_ALTERNATIVES.value,
+        states["turn"][lanes],
+        states["rng"]["state"][lanes],
     )
-    return Situation(
-        belief={slot: beliefs[slot] for slot in (*domain.constraints, "name")},
-        allowed=[name for name, is_allowed in allowed if is_allowed],
-        asked=[slot.name for slot, p in requested if p > 0.5],
-        wants_alternative=int(state["mode"]) == Method.BY_ALTERNATIVES,
-        turn=turn,
-        seed=int(state["rng"]["state"]) + turn,
-    )
+    for lane, mask, asked, wants, turn, seed in zip(*(c.tolist() for c in columns), strict=True):
+        beliefs = system.beliefs(lane)
+        yield Situation(
+            belief={slot: beliefs[slot] for slot in searched},
+            allowed=list(compress(system.actions, mask)),
+            asked=list(compress(slots, asked)),
+            wants_alternative=wants,
+            turn=turn,
+            seed=seed + turn,
+        )
