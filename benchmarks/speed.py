@@ -113,6 +113,7 @@ def train():
 
 
 def large():
+    """Its peak memory is right only if it runs alone, as a child's counts its parent's."""
     import pandas as pd
 
     rng = np.random.default_rng(0)
