@@ -1,4 +1,4 @@
-"""Files that gnnq 0.1.0 wrote. The figures are what that release got from them."""
+"""Files that earlier releases wrote. The figures are what those releases got from them."""
 
 import shutil
 from pathlib import Path
@@ -45,3 +45,12 @@ def test_a_checkpoint_resumes_with_its_open_dialogues(fit):
 def test_a_results_file(cli):
     shutil.copy(FILES / "scores.csv", "old.csv")
     assert "| dqn | 1 | 2 |" in cli("report old.csv --alone")[1]
+
+
+def test_a_live_companion():
+    live = gnnq.LiveCompanion.load(FILES, "demo-restaurants")
+    dialogue = live.start()
+    dialogue.respond("hello()")
+    live.finish(dialogue, False)
+    assert live.successes.tolist() == [0, 1, 1, 0]
+    assert live.policy.record.dialogues == 4
