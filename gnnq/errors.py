@@ -23,3 +23,8 @@ def unknown(what: str, name: object, known: Iterable[object], advice: str = "") 
 def first_line(error: BaseException) -> str:
     """What a library's error says, cut to fit inside one of our messages."""
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise GnnqError(f"A seed cannot be negative: {seed}.")

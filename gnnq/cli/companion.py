@@ -58,7 +58,8 @@ def run(args: Namespace) -> None:
         "companion.csv": to_csv(teaching.SUMMARY_COLUMNS, summary),
         "curves.png": to_png(teaching_curves(rows, teaching.acceptable_rate(rows, TEACHER))),
     }
-    for last in [each for each in methods if each.teacher][-1:]:
+    if taught := [each for each in methods if each.teacher]:
+        last = taught[-1]
         own = [row for row in rows if row["recipe"] == last.name]
         actions = action_names(last.action_set, domain.constraints)
         files["confusion.png"] = to_png(pooled_confusion(own, actions))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from jsonargparse import ArgumentParser, Namespace
 
-from gnnq.errors import GnnqError
+from gnnq.errors import GnnqError, check_seed
 
 if TYPE_CHECKING:
     from gnnq.experiments.jobs import Job
@@ -29,8 +29,7 @@ def check(args: Namespace, budgets: Sequence[int], *named: Sequence[Any]) -> Non
 
     for count in (*budgets, args.test_dialogues, abs(args.workers)):
         check_count("A budget, --test-dialogues or --workers", count)
-    if min(args.seeds) < 0:
-        raise GnnqError(f"A seed cannot be negative: {min(args.seeds)}.")
+    check_seed(min(args.seeds))
     if any(len({each.name for each in group}) < len(group) for group in named):
         raise GnnqError("Two recipes or two domains have one name, so their results would mix.")
     for name in (each.name for group in named for each in group):
@@ -45,12 +44,12 @@ def complete(
     from rich.console import Console
     from rich.progress import track
 
-    from gnnq.experiments.sweep import run_jobs, unfinished
+    from gnnq.experiments.sweep import rows_of, run_jobs, unfinished
 
     left = unfinished(jobs, results)
     outcomes = run_jobs(left, results, args.workers, args.ray)
     shown = track(outcomes, f"{len(left)} runs", len(left), console=Console(stderr=True))
     failures = [failure for failure in shown if failure]
-    rows = results.rows_for([each for job in jobs for each in job.identities()])
+    rows = rows_of(jobs, results)
     message = f"{len(failures)} of {len(left)} runs failed. The first: "
     return list(filter(None, rows)), GnnqError(message + failures[0]) if failures else None

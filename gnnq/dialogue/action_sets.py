@@ -1,5 +1,6 @@
 """The sets of summary actions. A released set never changes: a new one gets a new id."""
 
+import functools
 from collections.abc import Sequence
 
 from gnnq.dialogue import actions, offer_actions
@@ -15,6 +16,11 @@ def action_names(action_set: str, constraints: Sequence[str]) -> tuple[str, ...]
     if action_set not in ACTION_SETS:
         raise unknown("action set", action_set, ACTION_SETS)
     return (offer_actions if action_set == OFFER_ACTIONS else actions).action_names(constraints)
+
+
+@functools.cache
+def action_count(action_set: str, slots: int) -> int:
+    return len(action_names(action_set, [""] * slots))
 
 
 @rule

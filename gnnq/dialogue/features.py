@@ -11,7 +11,7 @@ import math
 from typing import NamedTuple
 
 from gnnq.dialogue import acts
-from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS, action_names
+from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS, action_count
 from gnnq.dialogue.actions import GENERAL, General
 from gnnq.dialogue.acts import DONTCARE, NO_VALUE, USER_KINDS, Kind
 from gnnq.dialogue.beliefs import is_accepted
@@ -49,7 +49,7 @@ class Layout(NamedTuple):
 
     @property
     def actions(self) -> int:
-        return len(action_names(self.action_set, [""] * self.slots))
+        return action_count(self.action_set, self.slots)
 
     @property
     def code(self) -> int:

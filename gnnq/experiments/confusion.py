@@ -12,6 +12,7 @@ from gnnq.policy.base import NO_ADVICE
 from gnnq.policy.loading import PolicyLike, load
 from gnnq.policy.rule_lists import RuleLike, RuleList
 from gnnq.simulator.environments import EnvironmentLike, environment
+from gnnq.training.pictures import draw_shares, label_cell
 
 
 def confusion_matrix(
@@ -46,15 +47,11 @@ def confusion_figure(counts: pd.DataFrame) -> Figure:
     shares = counts.div(counts.sum(axis=1), axis=0).to_numpy()
     figure = Figure((3 + 0.35 * shares.shape[1], 1.6 + 0.3 * len(shares)), layout="constrained")
     axes = figure.subplots()
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     rows = [f"{name} ({total:,})" for name, total in counts.sum(axis=1).items()]
-    axes.set_xticks(
-        range(shares.shape[1]), counts.columns, rotation=45, ha="right", parse_math=False
-    )
-    axes.set_yticks(range(len(rows)), rows, parse_math=False)
+    draw_shares(axes, shares, rows, list(counts.columns))
     axes.set(xlabel="the student's action, % of the row", ylabel="the teacher's action (turns)")
+    axes.set_aspect("auto")
     for row, column in np.argwhere(shares >= 0.005):
         share = shares[row, column]
-        colour = "white" if share > 0.6 else "black"
-        axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", size=8, color=colour)
+        label_cell(axes, row, column, share, f"{100 * share:.0f}")
     return figure

@@ -13,9 +13,14 @@ from gnnq.experiments.scores import ResultsFile
 Outcome: TypeAlias = tuple[list[dict[str, Any]], str | None]  # rows, or why there are none
 
 
+def rows_of(jobs: Sequence[Job], results: ResultsFile) -> list[dict[str, str] | None]:
+    """The row for each job and budget, or None where the results file has none to reuse."""
+    return results.rows_for([each for job in jobs for each in job.identities()])
+
+
 def unfinished(jobs: Sequence[Job], results: ResultsFile) -> list[Job]:
     """The jobs for which the results file lacks a row, or has one from other settings."""
-    rows = iter(results.rows_for([each for job in jobs for each in job.identities()]))
+    rows = iter(rows_of(jobs, results))
     return [job for job in jobs if None in [next(rows) for _ in job.budgets]]
 
 

@@ -15,7 +15,7 @@ from gnnq.dialogue.rules import Rule
 from gnnq.dialogue.system import System
 from gnnq.domain import Domain, Role
 from gnnq.domain.domain import key
-from gnnq.errors import GnnqError, unknown
+from gnnq.errors import GnnqError, check_seed, unknown
 from gnnq.policy import snapshots
 from gnnq.policy.base import Policy
 from gnnq.policy.hypotheses import ActLike, NBestLike, as_act, as_nbest, in_own_terms
@@ -79,8 +79,7 @@ class Dialogue:
         self.actions, self._layout = self._system.actions, layout(policy.features, domain)
         self._state = self._system.states[0]
         self._bytes = self._system.states.view(np.uint8), self._system.masks
-        if seed is not None and seed < 0:
-            raise GnnqError(f"A seed cannot be negative: {seed}.")
+        check_seed(seed or 0)
         self._state.masks, self._state.mask_bye = masks, True
         self._state.rng.state = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
         self._recent: list[str] = []

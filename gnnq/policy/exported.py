@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 from gnnq.catalog.policies import PolicyRecord
-from gnnq.dialogue.action_sets import action_names
+from gnnq.dialogue.action_sets import action_count
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError, first_line
 from gnnq.policy.base import LearnedPolicy
@@ -34,8 +34,8 @@ class ExportedPolicy(LearnedPolicy):
             values = self.session.run(None, inputs)[0]
         except Exception as error:
             raise GnnqError(f"{self.name} is damaged: {first_line(error)}") from error
-        slots = self.record.slots or [""] * inputs["x_slots"].shape[1]
-        if values.shape != (len(observations), len(action_names(self.action_set, slots))):
+        slots = len(self.record.slots) if self.record.slots else inputs["x_slots"].shape[1]
+        if values.shape != (len(observations), action_count(self.action_set, slots)):
             raise GnnqError(f"{self.name} is damaged: it does not give one value for each action.")
         return values
 

@@ -13,7 +13,7 @@ import torch
 from torch import nn
 
 from gnnq.catalog.policies import RECORD_FILE, WEIGHTS_FILE, PolicyRecord
-from gnnq.dialogue.action_sets import action_names
+from gnnq.dialogue.action_sets import action_count
 from gnnq.dialogue.actions import GENERAL, QUESTIONS
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError, first_line
@@ -99,7 +99,7 @@ def build_network(record: PolicyRecord, layer: LayerClass | None = None, seed: i
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         if shape.network == "flat":
-            actions = len(action_names(record.action_set, record.slots or ()))
+            actions = action_count(record.action_set, slots)
             return FlatQNetwork(record.inputs, slots, actions, shape.hidden, **options)
         return GraphQNetwork(
             record.inputs,

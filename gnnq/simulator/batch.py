@@ -17,7 +17,7 @@ from gnnq.dialogue.state import reset
 from gnnq.dialogue.system import System
 from gnnq.dialogue.tracker import note_system_act, track
 from gnnq.domain.domain import Domain
-from gnnq.errors import GnnqError
+from gnnq.errors import GnnqError, check_seed
 from gnnq.simulator.agenda import user_turn
 from gnnq.simulator.channel import transmit
 from gnnq.simulator.environments import NBEST, Environment
@@ -105,8 +105,7 @@ class Simulator(System):
 
     def restart(self, seed: int | Sequence[int], purpose: Purpose, dialogues: int = 2**62) -> None:
         """Drop the dialogues under way, and start the first ones of `seed`."""
-        if np.min(seed) < 0:
-            raise GnnqError(f"A seed cannot be negative: {np.min(seed)}.")
+        check_seed(np.min(seed))
         (key,) = np.random.SeedSequence(seed, spawn_key=[purpose]).generate_state(1, np.uint64)
         self.queue[0] = (key, 0, dialogues, 0)
         self.lanes["running"] = 0

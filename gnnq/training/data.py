@@ -10,7 +10,7 @@ from lightning.pytorch import LightningDataModule
 
 from gnnq.dialogue.compiled import Array
 from gnnq.domain import DomainLike, load_domain
-from gnnq.errors import GnnqError
+from gnnq.errors import GnnqError, check_seed
 from gnnq.evaluation import check_count, simulator_for
 from gnnq.policy.base import Policy
 from gnnq.simulator.batch import Purpose, Simulator
@@ -65,8 +65,7 @@ class DialogueDataModule(LightningDataModule):
         counts = {"dialogues": dialogues, "epochs": epochs, "val_dialogues": val_dialogues}
         for name, count in (counts | {"test_dialogues": test_dialogues}).items():
             check_count(name, count)
-        if seed < 0:
-            raise GnnqError(f"A seed cannot be negative: {seed}.")
+        check_seed(seed)
         self.environments = [environment(each, **settings) for each in _listed(env)]
         self.domains = [load_domain(each) for each in _listed(domain)]
         self.dialogues, self.seed, self.epochs = int(dialogues), int(seed), epochs

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
@@ -36,14 +37,20 @@ def to_png(figure: Figure, dpi: int = 100) -> bytes:
 def draw_matrix(axes: Axes, matrix: Array, slots: Sequence[str], title: str) -> None:
     """A heat map with a row for each receiving node and a column for each sender."""
     nodes = ["I-node", *slots]
-    axes.imshow(matrix, cmap="Blues", vmin=0, vmax=1)
-    axes.set_xticks(range(len(nodes)), nodes, rotation=45, ha="right", parse_math=False)
-    axes.set_yticks(range(len(nodes)), nodes, parse_math=False)
+    draw_shares(axes, matrix, nodes, nodes)
     axes.set(title=title, xlabel="from", ylabel="to")
-    for target in range(len(nodes) if len(nodes) <= 16 else 0):
-        for source in (each for each in range(len(nodes)) if each != target):
-            share = matrix[target, source]
-            colour = "white" if share > 0.6 else "black"
-            axes.text(
-                source, target, f"{share:.2f}", ha="center", va="center", size=8, color=colour
-            )
+    for target, source in permutations(range(len(nodes) if len(nodes) <= 16 else 0), 2):
+        share = matrix[target, source]
+        label_cell(axes, target, source, share, f"{share:.2f}")
+
+
+def draw_shares(axes: Axes, shares: Array, rows: Sequence[str], columns: Sequence[str]) -> None:
+    """A heat map of figures from 0 to 1."""
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    axes.set_xticks(range(len(columns)), columns, rotation=45, ha="right", parse_math=False)
+    axes.set_yticks(range(len(rows)), rows, parse_math=False)
+
+
+def label_cell(axes: Axes, row: int, column: int, share: float, text: str) -> None:
+    colour = "white" if share > 0.6 else "black"
+    axes.text(column, row, text, ha="center", va="center", size=8, color=colour)

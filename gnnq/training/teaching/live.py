@@ -14,7 +14,7 @@ from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import layout
 from gnnq.dialogue.system import System
 from gnnq.domain import Domain, DomainLike, load_domain
-from gnnq.errors import GnnqError, first_line
+from gnnq.errors import GnnqError, check_seed, first_line
 from gnnq.files import refuse_to_overwrite
 from gnnq.policy.neural import LayerClass, NeuralPolicy, one_thread
 from gnnq.policy.rule_lists import RuleLike
@@ -56,8 +56,7 @@ class LiveCompanion:
             raise GnnqError("The student comes from gnnq.Companion.from_recipe or from_pretrained.")
         if student in _TAKEN:
             raise GnnqError("This student belongs to another LiveCompanion. Make a new one.")
-        if seed < 0:
-            raise GnnqError(f"A seed cannot be negative: {seed}.")
+        check_seed(seed)
         self.student, self.domain = student, load_domain(domain)
         student.prepare([self.domain], seed)
         student.on_train_start()
