@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from numbers import Integral
 
 
 class GnnqError(ValueError):
@@ -25,6 +26,6 @@ def first_line(error: BaseException) -> str:
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
 
 
-def check_seed(seed: int) -> None:
-    if seed < 0:
-        raise GnnqError(f"A seed cannot be negative: {seed}.")
+def check_seed(seed: object) -> None:
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
+        raise GnnqError(f"A seed is a whole number below 2**63, and not negative: {seed!s:.40}.")

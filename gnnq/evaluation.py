@@ -10,7 +10,7 @@ import numpy as np
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import layout
 from gnnq.dialogue.notation import decode
-from gnnq.domain import Domain, DomainLike, load_domain
+from gnnq.domain import Domain, DomainLike
 from gnnq.errors import GnnqError
 from gnnq.policy.base import Policy
 from gnnq.policy.loading import PolicyLike, load
@@ -59,7 +59,7 @@ class Result:
 
 def evaluate(
     policy: PolicyLike,
-    domain: DomainLike = "demo-restaurants",
+    domain: DomainLike | None = None,
     env: EnvironmentLike = 3,
     dialogues: int = 5000,
     seed: int = 0,
@@ -69,14 +69,17 @@ def evaluate(
 
     Args:
         policy: A `Policy`, or what `gnnq.load` takes.
-        domain: A `Domain`, or what `gnnq.load_domain` takes.
+        domain: A `Domain`, or what `gnnq.load_domain` takes. Left out, it is the one that the
+            policy was trained on, and for the zoo and the rules "demo-restaurants".
         env: A benchmark environment from 1 to 6, or an `Environment`.
         dialogues: How many dialogues to play.
         seed: Picks the dialogues. No seed's test dialogues are any seed's training dialogues.
         settings: Changes to the environment, such as `error_rate=0.2` or `mask_bye=False`.
     """
     check_count("dialogues", dialogues)
-    conditions, domain, policy = environment(env, **settings), load_domain(domain), load(policy)
+    conditions = environment(env, **settings)
+    policy = load(policy)
+    domain = policy.domain_for(domain)
     simulator = simulator_for(policy, domain, [conditions], dialogues, seed)
     return Result(
         **play(policy, simulator),
@@ -105,8 +108,8 @@ def simulator_for(
 
 
 def check_count(name: str, count: object) -> None:
-    if not isinstance(count, Integral) or int(count) < 1:
-        raise GnnqError(f"{name} must be a whole number above 0, not {count!r}.")
+    if not isinstance(count, Integral) or not 0 < int(count) <= 10**12:
+        raise GnnqError(f"{name} must be a whole number above 0, up to 10**12, not {count!r:.40}.")
 
 
 def turns_of(policy: Policy, simulator: Simulator) -> Iterator[Array]:
@@ -172,14 +175,15 @@ class Transcript:
 
 def sample_dialogues(
     policy: PolicyLike,
-    domain: DomainLike = "demo-restaurants",
+    domain: DomainLike | None = None,
     env: EnvironmentLike = 3,
     dialogues: int = 1,
     seed: int = 0,
     **settings: Any,
 ) -> list[Transcript]:
     """The first dialogues that `evaluate` plays with the same arguments, turn by turn."""
-    domain, policy = load_domain(domain), load(policy)
+    policy = load(policy)
+    domain = policy.domain_for(domain)
     simulator = simulator_for(
         policy, domain, [environment(env, **settings)], dialogues, seed, lanes=1
     )

@@ -5,8 +5,9 @@ import json
 import os
 import re
 import secrets
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -17,6 +18,26 @@ from gnnq.errors import GnnqError, first_line, unknown
 T = TypeVar("T")
 
 MAX_SETTINGS_BYTES = 20_000_000
+READER_PAUSES = [0.02 * 2**attempt for attempt in range(9)]  # 10 seconds in all
+
+
+@contextmanager
+def locked(path: Path, wait: bool = True) -> Iterator[None]:
+    """Be the only writer of `path`, among threads and processes. A killed one frees it."""
+    import filelock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    name = path.with_name(f".{path.name}.lock")
+    try:
+        lock = filelock.FileLock(name).acquire(blocking=wait)
+    except filelock.Timeout as error:
+        raise GnnqError(f"Another process is using {path.parent}.") from error
+    with lock:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # whoever waits on a deleted lock file tries again
+                name.unlink()
 
 
 @contextmanager
@@ -32,15 +53,25 @@ def drafts(paths: Sequence[Path]) -> Iterator[list[BinaryIO]]:
             for file in files:
                 file.flush()
                 os.fsync(file.fileno())
-        names[0].replace(paths[0])
+        _replace(names[0], paths[0])
     except BaseException:
         for name in filter(Path.exists, names) if names[0].exists() else ():
             name.unlink()
         raise
     for name, path in zip(names[1:], paths[1:], strict=True):
-        name.replace(path)
+        _replace(name, path)
     for name in (name for path in paths for name in leftover_drafts(path)):
         name.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while a reader has the file open, so wait for the reader."""
+    for pause in READER_PAUSES:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
 
 
 def leftover_drafts(path: Path) -> list[Path]:
@@ -54,10 +85,17 @@ def write_files(contents: dict[Path, bytes]) -> None:
             file.write(content)
 
 
+def write_output(target: Path, contents: dict[Path, bytes], overwrite: bool, how: str) -> None:
+    """Write the file or folder `target`. Of two writers at once, the second finds it taken."""
+    with locked(next(iter(contents))):
+        if not overwrite:
+            refuse_to_overwrite(target, how)
+        write_files(contents)
+
+
 def refuse_to_overwrite(path: Path, how: str) -> None:
-    if path.is_file() or (
-        path.is_dir() and any(not each.match(".*.tmp") for each in path.iterdir())
-    ):
+    held = path.iterdir() if path.is_dir() else ()
+    if path.is_file() or any(not re.fullmatch(r"\..*\.(tmp|lock)", each.name) for each in held):
         raise GnnqError(f"{path} exists already. Choose another name, or {how}.")
 
 

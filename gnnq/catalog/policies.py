@@ -15,6 +15,7 @@ FORMAT = 1
 RECORD_FILE = "policy.json"
 WEIGHTS_FILE = "policy.safetensors"
 EXPORT_FILE = "policy.onnx"
+PLAN_FILE = "run.json"
 
 
 @dataclass(frozen=True)

@@ -179,7 +179,7 @@ class Recipe(Architecture):
         return self.learning_rate / (1 + dialogues / (self.learning_rate_halflife or math.inf))
 
 
-RecipeLike: TypeAlias = str | os.PathLike[str] | Recipe | dict[str, Any]
+RecipeLike: TypeAlias = dict[str, Any] | str | os.PathLike[str] | Recipe
 
 
 def list_recipes() -> list[str]:

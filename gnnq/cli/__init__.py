@@ -1,6 +1,7 @@
 """The `gnnq` command. Each module here is one subcommand, and imports what is heavy only to run."""
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -32,6 +33,8 @@ class Parser(ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a table's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except BrokenPipeError:  # as in `gnnq zoo | head`
@@ -61,5 +64,4 @@ def _dispatch(arguments: list[str]) -> None:
         command = importlib.import_module(f"gnnq.cli.{name}")
         parser = Parser(prog=f"gnnq {name}", description=COMMANDS[name], print_config=None)
         command.add_arguments(parser)
-        sys.path.append(os.getcwd())  # so that a recipe can name a layer in a file beside it
         command.run(parser.parse_args(arguments[1:]))

@@ -14,16 +14,14 @@ HELP = "Type English, or acts such as inform(area=north). Also: /beliefs, /q, /h
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_policy(parser, default="gnn-plus.universal")
-    parser.add_argument("--domain", default="demo-restaurants", help=options.DOMAIN_HELP)
+    options.add_policy_domain(parser)
     parser.add_argument("--seed", type=int, help="fixes the system's random choices")
 
 
 def run(args: Namespace) -> None:
-    from gnnq.domain import load_domain
     from gnnq.policy.chat import Chat
 
-    domain = load_domain(args.domain)
-    chat = Chat(options.load_policy(args), domain, args.seed)
+    chat = Chat(options.load_policy(args), args.domain, args.seed)
     print(printable(f"{HELP}\n\ngnnq: {chat.greeting}"))
     while not chat.reply.done:
         try:

@@ -9,6 +9,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from gnnq.domain.pydial import SOURCE, fetch
+    from gnnq.domain.pydial import SOURCES, fetch
 
-    print(f"CamRestaurants, SFRestaurants and Laptops11 are in {fetch(args.url or SOURCE)}.")
+    folder = fetch([args.url] if args.url else SOURCES)
+    print(f"CamRestaurants, SFRestaurants and Laptops11 are in {folder}.")

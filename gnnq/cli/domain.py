@@ -25,7 +25,7 @@ def run(args: Namespace) -> None:
     from gnnq.domain.loading import locate
     from gnnq.errors import GnnqError
     from gnnq.evaluation import sample_dialogues
-    from gnnq.files import refuse_to_overwrite, write_files
+    from gnnq.files import write_output
 
     reading = read_domain(locate(args.path), **options.overrides(args, dict.fromkeys(SCHEMA)))
     domain, rows = reading.domain, []
@@ -49,6 +49,5 @@ def run(args: Namespace) -> None:
         path = Path(args.write)
         if path.suffix.lower() not in (".yaml", ".yml"):
             raise GnnqError(f"{path} should end in .yaml.")
-        refuse_to_overwrite(path, "delete it")
-        write_files({path: reading.schema.to_yaml(path.parent).encode()})
+        write_output(path, {path: reading.schema.to_yaml(path.parent).encode()}, False, "delete it")
         print(f"\nWrote {path}. Edit it, and use it with --domain {path}.")

@@ -8,7 +8,7 @@ from gnnq.cli import options, printable
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_policy(parser)
-    parser.add_argument("--domain", default="demo-restaurants", help=options.DOMAIN_HELP)
+    options.add_policy_domain(parser)
     parser.add_argument("--env", type=int, default=3, help="a benchmark environment, 1 to 6")
     parser.add_argument("--dialogues", type=int, default=5000, help="how many to play")
     parser.add_argument("--seed", type=int, default=0, help="picks the dialogues")
@@ -22,12 +22,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from gnnq.cli.display import show_results
-    from gnnq.domain import load_domain
     from gnnq.evaluation import evaluate, sample_dialogues
     from gnnq.simulator.environments import environment
 
     env = environment(args.env, **options.overrides(args, options.ENVIRONMENT))
-    domain, policy = load_domain(args.domain), options.load_policy(args)
+    policy = options.load_policy(args)
+    domain = policy.domain_for(args.domain)
     result = evaluate(policy, domain, env, args.dialogues, args.seed)
     if args.json:
         print(json.dumps(dataclasses.asdict(result)))

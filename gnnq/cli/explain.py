@@ -15,19 +15,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from gnnq.domain import load_domain
     from gnnq.evaluation import sample_dialogues
-    from gnnq.files import refuse_to_overwrite, write_files
+    from gnnq.files import write_output
     from gnnq.policy.base import LearnedPolicy
 
-    if not args.overwrite:
-        refuse_to_overwrite(Path(args.out), "add --overwrite")
-    policy, own = options.load_policy(args), "demo-restaurants"
-    if isinstance(policy, LearnedPolicy) and policy.record.slots:
-        own = next(reversed(policy.record.domains), own)
-    domain = load_domain(args.domain or own)
+    policy, named, path = options.load_policy(args), args.domain, Path(args.out)
+    if isinstance(policy, LearnedPolicy) and policy.record.slots and policy.record.scores:
+        named = named or policy.record.scores[0]["domain"]  # a paper variant from the zoo
+    domain = policy.domain_for(named)
     (played,) = sample_dialogues(policy, domain, args.env, 1, args.seed)
     from gnnq.experiments.explain import page
 
-    write_files({Path(args.out): page(policy, domain, played).encode()})
+    contents = {path: page(policy, domain, played).encode()}
+    write_output(path, contents, args.overwrite, "add --overwrite")
     print(f"Wrote {args.out}.")

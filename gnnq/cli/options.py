@@ -44,6 +44,11 @@ def add_policy(parser: ArgumentParser, default: str | None = None) -> None:
     )
 
 
+def add_policy_domain(parser: ArgumentParser) -> None:
+    usual = "Usually the one that the policy was trained on, or for the zoo demo-restaurants"
+    parser.add_argument("--domain", help=f"{DOMAIN_HELP}. {usual}")
+
+
 def load_policy(args: Namespace) -> "Policy":
     from gnnq.policy.loading import import_layer, load
 

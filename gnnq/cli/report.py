@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from gnnq.experiments.report import learning_curves, tables
     from gnnq.experiments.summary import load_results
-    from gnnq.files import refuse_to_overwrite, write_files
+    from gnnq.files import write_output
 
     results = load_results(list(map(Path, args.results or ())), with_ours=not args.alone)
     made = tables(results, args.baseline)
@@ -27,13 +27,12 @@ def run(args: Namespace) -> None:
         from gnnq.training.pictures import to_png
 
         folder = Path(args.out)
-        if not args.overwrite:
-            refuse_to_overwrite(folder, "add --overwrite")
         latex = "\n".join(table.latex() for table in made)
         files = {
             "report.md": markdown.encode(),
             "report.tex": latex.encode(),
             "curves.png": to_png(learning_curves(results)),
         }
-        write_files({folder / name: content for name, content in files.items()})
+        contents = {folder / name: content for name, content in files.items()}
+        write_output(folder, contents, args.overwrite, "add --overwrite")
     print(printable(markdown))

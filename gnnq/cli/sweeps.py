@@ -29,7 +29,8 @@ def check(args: Namespace, budgets: Sequence[int], *named: Sequence[Any]) -> Non
 
     for count in (*budgets, args.test_dialogues, abs(args.workers)):
         check_count("A budget, --test-dialogues or --workers", count)
-    check_seed(min(args.seeds))
+    for seed in args.seeds:
+        check_seed(seed)
     if any(len({each.name for each in group}) < len(group) for group in named):
         raise GnnqError("Two recipes or two domains have one name, so their results would mix.")
     for name in (each.name for group in named for each in group):

@@ -1,13 +1,16 @@
 import dataclasses
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jsonargparse import ArgumentParser, Namespace
 
 from gnnq.catalog.recipes import Architecture, Recipe, list_recipes
 from gnnq.cli import options, printable
 from gnnq.errors import GnnqError
+
+if TYPE_CHECKING:
+    from gnnq.training.plan import Plan
 
 _MEANINGS = dict(
     re.findall(r"^ +(\w+): (.+)$", f"{Architecture.__doc__}{Recipe.__doc__}", re.MULTILINE)
@@ -42,45 +45,40 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from gnnq.training.plan import Plan
+    from gnnq.training.run_folder import new_run, resumed_run
 
     if args.resume:
-        for name in options.overrides(args, dict.fromkeys([*PLAN, *options.ENVIRONMENT, *RECIPE])):
+        given = options.overrides(args, dict.fromkeys([*PLAN, *options.ENVIRONMENT, *RECIPE]))
+        for name in given.keys() - {"layer"}:
             raise GnnqError(f"A resumed run keeps its settings, so leave out --{name}.")
-        folder = Path(args.resume)
-        plan = Plan.read(folder)
-        plan = dataclasses.replace(
-            plan, dialogues=args.dialogues or plan.dialogues, wandb=plan.wandb or args.wandb
-        )
-    else:
-        folder = Path(args.out) if args.out else _next_folder()
-        plan = Plan.new(
-            config=args.config,
-            start=args["from"],
-            changes=options.overrides(args, RECIPE),
-            environment=options.overrides(args, options.ENVIRONMENT),
-            wandb=args.wandb,
-            **options.overrides(args, dict.fromkeys(["domain", "env", "dialogues", "seed"])),
-        )
-    domains, environments = plan.check(folder, bool(args.resume))
-    with plan.written_to(folder):
-        from gnnq.training.run import train
-
-        train(plan, folder, domains, environments, args.accelerator)
-    _show_outcome(folder, domains, environments)
+        with resumed_run(Path(args.resume)) as folder:
+            plan = Plan.resumed(folder, args.layer, args.dialogues, args.wandb)
+            _carry_out(plan, folder, args.accelerator)
+        return
+    plan = Plan.new(
+        config=args.config,
+        start=args["from"],
+        changes=options.overrides(args, RECIPE),
+        environment=options.overrides(args, options.ENVIRONMENT),
+        wandb=args.wandb,
+        **options.overrides(args, dict.fromkeys(["domain", "env", "dialogues", "seed"])),
+    )
+    with new_run(Path(args.out) if args.out else None) as folder:
+        _carry_out(plan, folder, args.accelerator)
 
 
-def _next_folder() -> Path:
-    taken = [int(path.name) for path in Path("runs").glob("*") if path.name.isdecimal()]
-    return Path("runs") / str(max(taken, default=0) + 1)
-
-
-def _show_outcome(folder: Path, domains: list[Any], environments: list[Any]) -> None:
-    """The new policy beside the rules, in the first domain and environment."""
+def _carry_out(plan: "Plan", folder: Path, accelerator: str) -> None:
+    """Train, and show the new policy beside the rules in the first domain and environment."""
+    domains, environments = plan.check()
+    plan.write(folder)  # before the slow imports, so that a kill leaves a run to resume
     from gnnq.cli.display import show_results
     from gnnq.evaluation import evaluate, sample_dialogues
-    from gnnq.policy.loading import import_layer, load, read_record
+    from gnnq.training.run import train
 
-    path, task = folder / "policy", (domains[0], environments[0])
-    policy = load(path, import_layer(read_record(path).architecture.layer))
+    policy, task = (
+        train(plan, folder, domains, environments, accelerator),
+        (domains[0], environments[0]),
+    )
+    policy.name = str(folder / "policy")
     show_results([evaluate(each, *task) for each in (policy, "handcrafted", "heuristic")])
-    print(printable(f"{sample_dialogues(policy, *task)[0]}\n\nThe policy is in {path}."))
+    print(printable(f"{sample_dialogues(policy, *task)[0]}\n\nThe policy is in {policy.name}."))

@@ -44,7 +44,7 @@ class Item(NamedTuple):
     def __str__(self) -> str:
         if self.value is None:
             return self.slot
-        quoted = self.value.replace("\\", "\\\\").replace('"', '\\"')
+        quoted = str(self.value).replace("\\", "\\\\").replace('"', '\\"')
         return f'{self.slot}{"!=" if self.negated else "="}"{quoted}"'
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 DomainLike: TypeAlias = Union[str, os.PathLike[str], Domain, "DataFrame"]
 
+DEFAULT_DOMAIN = "demo-restaurants"
 DEMOS = {path.stem: path for path in sorted((Path(__file__).parent / "demo").glob("*.yaml"))}
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -11,9 +12,13 @@ import platformdirs
 from gnnq.domain.domain import BENCHMARK, Domain
 from gnnq.errors import GnnqError, first_line
 
-SOURCE = (
-    "https://raw.githubusercontent.com/zxsted/Pydial/"
-    "1cf89035b92e57c9626734ee2c99057ff77951c0/ontology/ontologies/"
+SOURCES = tuple(
+    f"https://raw.githubusercontent.com/{copy}/ontology/ontologies/"
+    for copy in (
+        "zxsted/Pydial/1cf89035b92e57c9626734ee2c99057ff77951c0",
+        "haywoodsh/pydial/94e335cf6e43703cfcfd4ff8804fd58d35627d27",
+        "lgessler/pydial/4e2bf4abaa79cb4d5479f6be74c5143e86e33459",
+    )
 )
 CHECKSUMS = {
     "CamRestaurants-dbase.db": "52a7508b3d2f5c50104da66a228a18b1a1f9b2a542a59c461e82838ee597a777",
@@ -51,8 +56,8 @@ def read_benchmark(path: Path) -> Domain | None:
         return None  # the general reader says what is wrong
 
 
-def fetch(url: str = SOURCE) -> Path:
-    """Download and check the benchmark's six files, and return the folder that they are in."""
+def fetch(urls: Sequence[str]) -> Path:
+    """Download the benchmark's six files, each from the first copy that has it unchanged."""
     import pooch
 
     folder = data_folder()
@@ -60,11 +65,15 @@ def fetch(url: str = SOURCE) -> Path:
         path = folder / name
         if path.exists() and pooch.file_hash(str(path)) != checksum:
             raise GnnqError(f"{path} is not the benchmark's file. Move it away, then fetch again.")
-        try:
-            pooch.retrieve(f"{url.rstrip('/')}/{name}", checksum, fname=name, path=folder)
-        except (OSError, ValueError) as error:
+        for url in urls:
+            try:
+                pooch.retrieve(f"{url.rstrip('/')}/{name}", checksum, fname=name, path=folder)
+                break
+            except (OSError, ValueError) as error:
+                failure = first_line(error)
+        else:
             raise GnnqError(
-                f"Could not fetch {name}: {first_line(error)}. You can also set GNNQ_DATA to the "
+                f"Could not fetch {name}: {failure}. You can also set GNNQ_DATA to the "
                 "folder ontology/ontologies of a copy of PyDial."
-            ) from error
+            )
     return folder

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from gnnq.domain import DomainLike, load_domain
+from gnnq.domain import DomainLike
 from gnnq.evaluation import check_count, simulator_for
 from gnnq.policy.base import NO_ADVICE
 from gnnq.policy.loading import PolicyLike, load
@@ -18,7 +18,7 @@ from gnnq.training.pictures import draw_shares, label_cell
 def confusion_matrix(
     teacher: RuleLike,
     student: PolicyLike,
-    domain: DomainLike = "demo-restaurants",
+    domain: DomainLike | None = None,
     env: EnvironmentLike = 3,
     dialogues: int = 2000,
     seed: int = 0,
@@ -26,7 +26,8 @@ def confusion_matrix(
 ) -> pd.DataFrame:
     """Counts of the student's turns: a row for the teacher's action, a column for its own."""
     check_count("dialogues", dialogues)
-    policy, domain = load(student), load_domain(domain)
+    policy = load(student)
+    domain = policy.domain_for(domain)
     adviser, pupil = (RuleList(each, action_set=policy.action_set) for each in (teacher, policy))
     adviser.check(domain)
     simulator = simulator_for(pupil, domain, [environment(env, **settings)], dialogues, seed)

@@ -1,6 +1,8 @@
 """One training run of a sweep, scored at several budgets."""
 
+import ast
 import dataclasses
+import functools
 import hashlib
 import inspect
 import json
@@ -24,6 +26,11 @@ from gnnq.training.data import DialogueDataModule
 from gnnq.training.learner import Learner
 from gnnq.training.learners import learner_for
 from gnnq.training.run import bare_trainer, quiet_lightning
+
+SCORED_CODE = (
+    *(f"{name}/**/*.py" for name in ("dialogue", "simulator", "nn", "policy", "training")),
+    *("catalog/recipes.py", "graph.py", "evaluation.py"),
+)
 
 
 @dataclass(frozen=True)
@@ -103,14 +110,27 @@ class Job:
 
 
 def recipe_hash(recipe: Recipe) -> str:
-    """A hash of the settings that are not defaults, a plug-in's source and a teacher's weights."""
-    settings = {name: value for name, value in _changes(recipe).items() if name != "name"}
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
-    if recipe.layer not in LAYERS:
-        digest.update(Path(inspect.getfile(import_layer(recipe.layer))).read_bytes())
+    """`SETTINGS-CODE`: a hash of every setting and a teacher's weights, then one of the source."""
+    settings = json.dumps(dataclasses.asdict(recipe) | {"name": None}, sort_keys=True)
     if recipe.teacher and isinstance(teacher := load(recipe.teacher), LearnedPolicy):
-        digest.update(teacher.record.checksum.encode())
-    return digest.hexdigest()[:12]
+        settings += teacher.record.checksum
+    code = _own_code()
+    if recipe.layer not in LAYERS:
+        code += Path(inspect.getfile(import_layer(recipe.layer))).read_bytes().hex()
+    return "-".join(hashlib.sha256(each.encode()).hexdigest()[:8] for each in (settings, code))
+
+
+@functools.cache
+def _own_code() -> str:
+    """The source on which a run's scores depend, without its comments and docstrings."""
+    package, parts = Path(__file__).parents[1], []
+    for path in sorted(path for pattern in SCORED_CODE for path in package.glob(pattern)):
+        tree = ast.parse(path.read_bytes())
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+                node.value.value = None
+        parts.append(ast.unparse(tree))
+    return "".join(parts)
 
 
 def _changes(settings: Any) -> dict[str, Any]:

@@ -18,6 +18,12 @@ _LATEX = {
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "±": r"$\pm$",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after a line break, these two would be read as its options
+    "*": "{*}",
+    "]": "{]}",
 }
 
 
@@ -26,7 +32,7 @@ class Table(NamedTuple):
     rows: list[list[str]]  # the headings first
 
     def markdown(self) -> str:
-        cells = [[re.sub(r"([\\|*_`<>\[\]])", r"\\\1", c) for c in row] for row in self.rows]
+        cells = [[re.sub(r"([\\|*_`<>\[\]$&~])", r"\\\1", c) for c in row] for row in self.rows]
         lines = [f"| {' | '.join(row)} |" for row in cells]
         return "\n".join(
             [f"### {self.title}", "", lines[0], "|---" * len(cells[0]) + "|", *lines[1:], ""]
@@ -34,7 +40,7 @@ class Table(NamedTuple):
 
     def latex(self) -> str:
         def escape(text: str) -> str:
-            return re.sub(r"[\\~^±&%$#_{}]", lambda m: _LATEX.get(m[0], "\\" + m[0]), text)
+            return re.sub(r"[\\~^±&%$#_{}<>|\[\]*]", lambda m: _LATEX.get(m[0], "\\" + m[0]), text)
 
         lines = [" & ".join(map(escape, row)) + r" \\" for row in self.rows]
         body = [

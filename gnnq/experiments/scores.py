@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from gnnq.errors import GnnqError
-from gnnq.files import write_files
+from gnnq.files import locked, write_files
 
 RUN = ("recipe", "domain", "env", "seed", "dialogues")
 MEASURES = ("success", "strict_success", "reward", "turns")
@@ -57,8 +55,7 @@ class ResultsFile:
 
     def add(self, new: list[dict[str, Any]]) -> None:
         """Put the rows in place of any for the same runs."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.path.with_name(f".{self.path.name}.lock")):
+        with locked(self.path):
             rows = {tuple(str(row[name]) for name in RUN): row for row in [*self.read(), *new]}
             order = sorted(rows, key=lambda run: (*run[:2], *(part.zfill(20) for part in run[2:])))
             write_files({self.path: to_csv(self.columns, (rows[run] for run in order))})

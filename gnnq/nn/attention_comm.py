@@ -6,9 +6,7 @@ from torch.nn.functional import pad
 from torch_geometric.utils import softmax
 
 from gnnq.graph import EdgeType
-from gnnq.nn.comm import TINY, Comm
-
-ABSENT = -1e9
+from gnnq.nn.comm import Comm, at_least_tiny
 
 
 class AttentionComm(Comm):
@@ -74,4 +72,5 @@ class AttentionComm(Comm):
 
 
 def _log(weight: Tensor) -> Tensor:
-    return torch.where(weight > 0, weight.clamp(min=TINY).log(), ABSENT)
+    absent = torch.finfo(weight.dtype).min / 2  # finite, even with a score added
+    return torch.where(weight > 0, at_least_tiny(weight).log(), absent)

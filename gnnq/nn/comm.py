@@ -10,7 +10,10 @@ from torch_geometric.utils import scatter, segment
 
 from gnnq.graph import EdgeType, NodeType
 
-TINY = 1e-12
+
+def at_least_tiny(x: Tensor) -> Tensor:
+    """Safe to divide by, in half precision too."""
+    return x.clamp(min=max(1e-12, torch.finfo(x.dtype).tiny))
 
 
 class Comm(MessagePassing):

@@ -8,6 +8,7 @@ from torch_geometric.data import Data
 from gnnq.graph import split
 from gnnq.nn.learned_edges import LearnedEdges
 from gnnq.nn.mean_comm import MeanComm
+from gnnq.nn.plug_in import PlugIn
 from gnnq.nn.q_network import QNetwork, duel
 
 
@@ -48,6 +49,9 @@ class GraphQNetwork(QNetwork):
         self.dueling = dueling
         self.input_i, self.input_s = nn.Linear(inputs[0], width), nn.Linear(inputs[1], width)
         self.layers: Any = nn.ModuleList(layer(width, width) for _ in range(steps))
+        for each in self.layers:
+            if isinstance(each, PlugIn):
+                each.generator = self.generator
         norm = nn.LayerNorm if layer_norm else nn.Identity
         self.norms = nn.ModuleList(norm(width) for _ in range(steps))
         self.edges = LearnedEdges(slots + 1) if learn_edges else None

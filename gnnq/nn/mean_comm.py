@@ -2,7 +2,7 @@ from torch import Tensor
 from torch.nn.functional import linear
 from torch_geometric.utils import scatter
 
-from gnnq.nn.comm import TINY, Comm
+from gnnq.nn.comm import Comm, at_least_tiny
 
 
 class MeanComm(Comm):
@@ -28,11 +28,11 @@ class MeanComm(Comm):
         self, x: Tensor, edge_index: Tensor, edge_type: Tensor, edge_weight: Tensor
     ) -> Tensor:
         total = scatter(edge_weight, edge_index[1], dim_size=len(x))
-        return edge_weight / total.clamp(min=TINY)[edge_index[1]]
+        return edge_weight / at_least_tiny(total)[edge_index[1]]
 
     def dense_shares(self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None) -> Tensor:
         weight = self.no_self_loops(x_s) if weight is None else weight
-        return weight / weight.sum(-1, keepdim=True).clamp(min=TINY)
+        return weight / at_least_tiny(weight.sum(-1, keepdim=True))
 
     def dense(
         self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None

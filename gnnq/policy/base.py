@@ -14,6 +14,8 @@ from gnnq.dialogue.features import Layout, layout
 from gnnq.dialogue.rules import Rule
 from gnnq.dialogue.system import System
 from gnnq.domain import Domain, DomainLike, load_domain
+from gnnq.domain.domain import BENCHMARK
+from gnnq.domain.loading import DEFAULT_DOMAIN, DEMOS
 from gnnq.errors import GnnqError
 
 if TYPE_CHECKING:
@@ -40,9 +42,16 @@ class Policy(ABC):
     def check(self, domain: Domain) -> None:  # noqa: B027
         """Raise an error unless the policy can run on `domain`."""
 
+    def default_domain(self) -> DomainLike:
+        """The domain that it runs on where none is named."""
+        return DEFAULT_DOMAIN
+
+    def domain_for(self, domain: DomainLike | None) -> Domain:
+        return load_domain(self.default_domain() if domain is None else domain)
+
     def start(
         self,
-        domain: DomainLike = "demo-restaurants",
+        domain: DomainLike | None = None,
         masks: bool = True,
         seed: int | None = None,
         state: str | dict[str, Any] | None = None,
@@ -50,7 +59,7 @@ class Policy(ABC):
         """Begin a live dialogue, or go on from the `state` that `Dialogue.to_json` gave."""
         from gnnq.policy.dialogue import Dialogue
 
-        return Dialogue(self, load_domain(domain), masks, seed, state)
+        return Dialogue(self, self.domain_for(domain), masks, seed, state)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
@@ -67,12 +76,30 @@ class RulePolicy(Policy):
 
 
 class LearnedPolicy(Policy):
-    """Takes the allowed action with the highest value."""
+    """Takes the allowed action with the highest value.
+
+    Attributes:
+        trained_on: Where the domains of its latest training are, if that is known.
+    """
 
     def __init__(self, record: PolicyRecord, name: str | None = None) -> None:
         self.record, self.features = record, record.architecture.features
         self.action_set = record.action_set
         self.name = name or str(record.recipe.get("name", "custom"))
+        self.trained_on: list[DomainLike] = []
+
+    def default_domain(self) -> DomainLike:
+        """The domain that it was trained on. It never falls back on another."""
+        if self.trained_on:
+            return self.trained_on[0]
+        latest = next(reversed(self.record.domains), DEFAULT_DOMAIN)
+        if self.record.scores or latest.startswith("generated-"):  # pretrained
+            return DEFAULT_DOMAIN
+        if latest in DEMOS or latest in BENCHMARK:
+            return DEFAULT_DOMAIN if DEFAULT_DOMAIN in self.record.domains else latest
+        raise GnnqError(
+            f"{self.name} was trained on {latest}. Name that table with --domain or domain=."
+        )
 
     @abstractmethod
     def values(self, observations: Array) -> Array:

@@ -1,6 +1,8 @@
 """A typed conversation: the parser, a `Dialogue` and the templates, joined up."""
 
+import copy
 import re
+from typing import Any, Self
 
 from gnnq.dialogue.notation import KINDS, Act, parse
 from gnnq.domain import DomainLike
@@ -22,13 +24,29 @@ class Chat:
     """
 
     def __init__(
-        self, policy: PolicyLike, domain: DomainLike = "demo-restaurants", seed: int | None = None
+        self,
+        policy: PolicyLike,
+        domain: DomainLike | None = None,
+        seed: int | None = None,
+        state: str | dict[str, Any] | None = None,
     ) -> None:
-        self.dialogue = load(policy).start(domain, seed=seed)
+        self.dialogue = load(policy).start(domain, seed=seed, state=state)
         self.parser = Parser(self.dialogue.domain)
         self.nbest: list[tuple[Act, float]] = []
-        self.reply: Reply = self.dialogue.restart()
+        self.reply: Reply = self.dialogue.reply
         self.greeting = say("hello", (), self.dialogue.domain)
+
+    def to_json(self) -> str:
+        """The state, for `Chat(policy, domain, state=...)`."""
+        return self.dialogue.to_json()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), dialogue=copy.copy(self.dialogue))
+        return twin
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
 
     def respond(self, text: str) -> str:
         is_question = self.reply.kind in ("request", "confirm", "select")

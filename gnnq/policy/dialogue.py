@@ -1,9 +1,11 @@
 """A live dialogue, for a host program that brings its own language understanding and generation."""
 
+import copy
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -79,7 +81,7 @@ class Dialogue:
         self.actions, self._layout = self._system.actions, layout(policy.features, domain)
         self._state = self._system.states[0]
         self._bytes = self._system.states.view(np.uint8), self._system.masks
-        check_seed(seed or 0)
+        check_seed(0 if seed is None else seed)
         self._state.masks, self._state.mask_bye = masks, True
         self._state.rng.state = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
         self._recent: list[str] = []
@@ -136,6 +138,11 @@ class Dialogue:
         return self._last
 
     @property
+    def reply(self) -> Reply:
+        """The last reply."""
+        return self._last
+
+    @property
     def belief(self) -> dict[str, dict[str, float]]:
         """`{slot: {value: probability}}`, without zeros and without "not mentioned"."""
         return self._system.beliefs(0)
@@ -159,6 +166,22 @@ class Dialogue:
         """The state, for `Policy.start(domain, state=...)`. It survives changed rows."""
         extras = snapshots.Extras(self._recent, self._wanted_alternatives, self._last.done)
         return json.dumps(snapshots.snapshot(self._system, extras))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For `pickle` and `copy`. The state goes by name, as its arrays share their memory."""
+        latest = self._last, self.allowed, self._observation, self.was_overruled
+        return self._starter(), (), latest
+
+    def __setstate__(self, latest: tuple[Any, ...]) -> None:
+        self._last, allowed, self._observation, self.was_overruled = latest
+        self._system.masks[0] = self._mask(allowed)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Shares the policy and the domain, which a dialogue never changes."""
+        return copy.copy(self)
+
+    def _starter(self) -> Callable[[], "Dialogue"]:
+        return partial(self.policy.start, self.domain, state=self.to_json())
 
     def _encode(self, hypotheses: list[tuple[Act, float]]) -> tuple[Array, tuple[str, ...]]:
         coded, ignored = np.zeros(len(hypotheses), HYPOTHESIS), []

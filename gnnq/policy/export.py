@@ -14,13 +14,14 @@ from torch import Tensor, nn
 from gnnq.catalog.policies import EXPORT_FILE, RECORD_FILE, WEIGHTS_FILE
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError, first_line
-from gnnq.files import refuse_to_overwrite, write_files
+from gnnq.files import refuse_to_overwrite, write_output
 from gnnq.nn import GraphQNetwork
 from gnnq.policy.exported import NEEDS_EXTRA, ExportedPolicy, model_inputs
 from gnnq.policy.loading import PolicyLike, load
 from gnnq.policy.neural import NeuralPolicy
 
 TOLERANCE = 1e-4
+HOW_TO_OVERWRITE = "overwrite it with --overwrite"
 
 
 class _Signature(nn.Module):
@@ -49,7 +50,7 @@ def export(policy: PolicyLike, folder: str | os.PathLike[str], overwrite: bool =
     if (folder / WEIGHTS_FILE).exists():
         raise GnnqError(f"{folder} holds a PyTorch policy. Export into a folder of its own.")
     if not overwrite:
-        refuse_to_overwrite(folder, "overwrite it with --overwrite")
+        refuse_to_overwrite(folder, HOW_TO_OVERWRITE)
     model = _to_onnx(policy)
     record = dataclasses.replace(policy.record, checksum=hashlib.sha256(model).hexdigest())
     exported = ExportedPolicy(model, record, policy.name)
@@ -63,7 +64,8 @@ def export(policy: PolicyLike, folder: str | os.PathLike[str], overwrite: bool =
             raise GnnqError(
                 f"The export differs from PyTorch by {gap:.2g}, so nothing was written."
             )
-    write_files({folder / EXPORT_FILE: model, folder / RECORD_FILE: record.to_json()})
+    contents = {folder / EXPORT_FILE: model, folder / RECORD_FILE: record.to_json()}
+    write_output(folder, contents, overwrite, HOW_TO_OVERWRITE)
     return folder
 
 

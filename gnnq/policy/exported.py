@@ -21,12 +21,17 @@ class ExportedPolicy(LearnedPolicy):
 
     def __init__(self, model: bytes, record: PolicyRecord, name: str) -> None:
         super().__init__(record, name)
+        self.model = model
         try:
             self.session = _session(model)
         except ImportError as error:
             raise GnnqError(NEEDS_EXTRA) from error
         except Exception as error:  # its errors share no narrower base
             raise GnnqError(f"{name} is damaged: {first_line(error)}") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """ONNX Runtime's sessions cannot be pickled."""
+        return type(self), (self.model, self.record, self.name)
 
     def values(self, observations: Array) -> Array:
         inputs = model_inputs(observations, self.record)

@@ -21,7 +21,13 @@ _FIELDS = ("act", "slots", "score")
 def as_act(act: Any) -> Act:
     """An `Act` from a string, or from `{"act": "inform", "slots": {"food": "thai"}}`."""
     if isinstance(act, Act):
-        return act
+        try:
+            items = (Item(*item) for item in act.items)
+            return Act(
+                act.kind.lower(), tuple(Item(str(s), _text(v), bool(n)) for s, v, n in items)
+            )
+        except (TypeError, AttributeError) as error:
+            raise GnnqError("An Act holds its kind as text, and a tuple of Items.") from error
     if isinstance(act, str):
         return parse(act)
     if not isinstance(act, Mapping) or not isinstance(act.get("act"), str):
@@ -80,10 +86,10 @@ def _scored(entry: Any) -> tuple[Act, float]:
     score = act.get("score", score) if isinstance(act, Mapping) else score
     try:
         number = float(score)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         number = math.nan
     if not 0 <= number < 1e300:
-        raise GnnqError(f"A hypothesis's score must be a probability, not {score!r}.")
+        raise GnnqError(f"A hypothesis's score must be a probability, not {score!r:.40}.")
     return as_act(act), number
 
 

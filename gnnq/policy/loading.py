@@ -5,12 +5,14 @@ import hashlib
 import os
 import pkgutil
 import re
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from gnnq.catalog import shipped
 from gnnq.catalog.policies import (
     EXPORT_FILE,
+    PLAN_FILE,
     RECORD_FILE,
     WEIGHTS_FILE,
     PolicyRecord,
@@ -21,9 +23,10 @@ from gnnq.dialogue.action_sets import ACTION_SETS, BENCHMARK_ACTIONS
 from gnnq.dialogue.features import MAX_FLAT_WIDTH, PLUS_WIDTHS
 from gnnq.dialogue.rules import Rule
 from gnnq.domain.domain import MAX_CONSTRAINTS
+from gnnq.domain.loading import DomainLike
 from gnnq.errors import GnnqError, first_line, unknown
-from gnnq.files import leftover_drafts
-from gnnq.policy.base import Policy, RulePolicy
+from gnnq.files import leftover_drafts, read_settings
+from gnnq.policy.base import LearnedPolicy, Policy, RulePolicy
 from gnnq.policy.rule_lists import RuleList
 
 if TYPE_CHECKING:
@@ -59,13 +62,26 @@ def load(policy: PolicyLike, layer: "LayerClass | None" = None) -> Policy:
     is_export = (folder / EXPORT_FILE).exists() and not (folder / WEIGHTS_FILE).exists()
     weights, record = _read(folder / (EXPORT_FILE if is_export else WEIGHTS_FILE))
     _check(record, folder)
+    loaded: LearnedPolicy
     if is_export:
         from gnnq.policy.exported import ExportedPolicy
 
-        return ExportedPolicy(weights, record, str(policy))
-    from gnnq.policy.neural import NeuralPolicy
+        loaded = ExportedPolicy(weights, record, str(policy))
+    else:
+        from gnnq.policy.neural import NeuralPolicy
 
-    return NeuralPolicy.from_bytes(weights, record, str(policy), layer)
+        loaded = NeuralPolicy.from_bytes(weights, record, str(policy), layer)
+    loaded.trained_on = _run_domains(folder)
+    return loaded
+
+
+def _run_domains(folder: Path) -> list[DomainLike]:
+    """The domains of the `gnnq train` run that this policy is in. Its own files hold no path."""
+    path = folder.resolve().parent / PLAN_FILE
+    with contextlib.suppress(GnnqError, LookupError, TypeError):
+        if folder.resolve().name == "policy":
+            return [str(each) for each in read_settings(path)["domain"]]
+    return []
 
 
 def find_policy(policy: str | os.PathLike[str]) -> Path:
@@ -85,16 +101,24 @@ def find_policy(policy: str | os.PathLike[str]) -> Path:
 
 
 def import_layer(name: str) -> "LayerClass":
-    """The layer that the user's own recipe or command names. Never call it on a stranger's word."""
+    """The layer that the user's own recipe or command names. Never call it on a stranger's word.
+
+    The working folder is searched too, but for no other import, as it may be a stranger's run.
+    """
     from gnnq.policy.neural import LAYERS
 
+    if name in LAYERS:
+        return LAYERS[name]
+    sys.path.append(here := os.getcwd())
     try:
-        return LAYERS.get(name) or pkgutil.resolve_name(name)
+        return pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise GnnqError(
             f"Unknown layer {name!r} ({first_line(error)}). Use mean, attention, or an import path "
             "such as torch_geometric.nn.GATv2Conv."
         ) from error
+    finally:
+        del sys.path[len(sys.path) - 1 - sys.path[::-1].index(here)]
 
 
 def _check(record: PolicyRecord, folder: Path) -> None:

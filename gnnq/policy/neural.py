@@ -3,8 +3,8 @@
 import dataclasses
 import hashlib
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,27 +17,17 @@ from gnnq.dialogue.action_sets import action_count
 from gnnq.dialogue.actions import GENERAL, QUESTIONS
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError, first_line
-from gnnq.files import refuse_to_overwrite, write_files
+from gnnq.files import locked, refuse_to_overwrite, write_files
 from gnnq.nn import AttentionComm, FlatQNetwork, GraphQNetwork, MeanComm
 from gnnq.nn.comm import Comm
 from gnnq.nn.plug_in import PlugIn
 from gnnq.nn.q_network import QNetwork
+from gnnq.nn.threads import one_thread
 from gnnq.policy.base import LearnedPolicy
 
 LayerClass: TypeAlias = Callable[..., nn.Module]
 
 LAYERS: dict[str, LayerClass] = {"mean": MeanComm, "attention": AttentionComm}
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """These networks are too small to gain from threads, and on many cores they lose by them."""
-    usual = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(usual)
 
 
 class NeuralPolicy(LearnedPolicy):
@@ -56,13 +46,18 @@ class NeuralPolicy(LearnedPolicy):
         return run(self.network, observations)
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> Path:
-        """Write `policy.safetensors` and `policy.json` into `folder`, for `gnnq.load`."""
+        """Write `policy.safetensors` and `policy.json` into `folder`, for `gnnq.load`.
+
+        In a distributed run, every process may save the same policy to the same folder.
+        """
         folder = Path(folder)
-        if not overwrite:
-            refuse_to_overwrite(folder, "pass overwrite=True")
         weights = safetensors.torch.save(self.network.state_dict())
         record = dataclasses.replace(self.record, checksum=hashlib.sha256(weights).hexdigest())
-        write_files({folder / WEIGHTS_FILE: weights, folder / RECORD_FILE: record.to_json()})
+        contents = {folder / WEIGHTS_FILE: weights, folder / RECORD_FILE: record.to_json()}
+        with locked(folder / WEIGHTS_FILE):
+            if not (overwrite or _saved_by_another_rank(contents)):
+                refuse_to_overwrite(folder, "pass overwrite=True")
+            write_files(contents)
         return folder
 
     @classmethod
@@ -81,9 +76,15 @@ class NeuralPolicy(LearnedPolicy):
         return cls(network.eval(), record, name)
 
 
+def _saved_by_another_rank(contents: dict[Path, bytes]) -> bool:
+    is_distributed = torch.distributed.is_available() and torch.distributed.is_initialized()
+    return is_distributed and all(p.is_file() and p.read_bytes() == c for p, c in contents.items())
+
+
 def run(network: QNetwork, observations: Array) -> Array:
     """The network's outputs, as NumPy in and out, wherever its weights are."""
-    with torch.inference_mode(), one_thread():
+    # torch gives one observation to one thread anyway, so a live turn leaves the setting alone.
+    with torch.inference_mode(), one_thread() if len(observations) > 1 else nullcontext():
         inputs = torch.from_numpy(observations).to(network.some_weight)
         return network(inputs).float().numpy(force=True)
 
@@ -128,8 +129,12 @@ def _layer_maker(record: PolicyRecord, layer: LayerClass | None) -> Callable[[in
     def make(in_channels: int, out_channels: int) -> nn.Module:
         try:
             made = chosen(in_channels, out_channels, **options)
-        except (TypeError, RuntimeError) as error:
-            raise GnnqError(f"Cannot build the layer {name}: {first_line(error)}") from error
-        return made if isinstance(made, Comm) else PlugIn(made)
+            return made if isinstance(made, Comm) else PlugIn(made, in_channels, out_channels)
+        except Exception as error:  # it is the user's code, and may raise anything
+            raise GnnqError(
+                f"Cannot use the layer {name}: {first_line(error).rstrip('.')}. It is built as "
+                "Layer(width, width, **layer_options). For another signature, name a function "
+                "that builds it."
+            ) from error
 
     return make

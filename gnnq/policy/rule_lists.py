@@ -15,9 +15,9 @@ from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.rules import Rule
 from gnnq.dialogue.state import Method
 from gnnq.dialogue.system import System
-from gnnq.domain import Domain
+from gnnq.domain import Domain, DomainLike
 from gnnq.errors import GnnqError, unknown
-from gnnq.policy.base import NO_ADVICE, Policy, RulePolicy
+from gnnq.policy.base import NO_ADVICE, LearnedPolicy, Policy, RulePolicy
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,10 @@ class RuleList(Policy):
                 "R1 to R4 go with the recipe companion; heuristic and the zoo with gnn-plus-taught."
             )
         self.action_set = needed.pop() if needed else BENCHMARK_ACTIONS
+
+    def default_domain(self) -> DomainLike:
+        learned = [each for each in self.rules if isinstance(each, LearnedPolicy)]
+        return learned[0].default_domain() if learned else super().default_domain()
 
     def check(self, domain: Domain) -> None:
         for each in self.rules:

@@ -101,15 +101,23 @@ class Simulator(System):
         self.lanes = np.zeros(size, LANE)
         self.nbests = np.zeros((size, NBEST + 1), HYPOTHESIS)
         self.queue = np.zeros(1, QUEUE)
-        self.restart(seed, purpose, dialogues)
-
-    def restart(self, seed: int | Sequence[int], purpose: Purpose, dialogues: int = 2**62) -> None:
-        """Drop the dialogues under way, and start the first ones of `seed`."""
-        check_seed(np.min(seed))
-        (key,) = np.random.SeedSequence(seed, spawn_key=[purpose]).generate_state(1, np.uint64)
-        self.queue[0] = (key, 0, dialogues, 0)
-        self.lanes["running"] = 0
+        self.queue["limit"] = dialogues
+        self.reseed(seed, purpose)
         self.fill()
+
+    def reseed(self, seed: int | Sequence[int], purpose: Purpose) -> None:
+        """Let the next dialogues be the first ones of `seed`."""
+        check_seed(seed[0] if isinstance(seed, Sequence) else seed)
+        (key,) = np.random.SeedSequence(seed, spawn_key=[purpose]).generate_state(1, np.uint64)
+        self.queue["seed"], self.queue["started"] = key, 0
+
+    def restart(self, chosen: Array) -> None:
+        """Start the next dialogues in the `chosen` lanes, in place of any that are under way."""
+        running = self.lanes["running"].copy()
+        self.lanes["running"] = ~chosen  # so that `fill` passes over the others
+        self.fill()
+        self.lanes["running"][~chosen] = running[~chosen]
+        self.queue["running"] = self.lanes["running"].sum()
 
     def fill(self) -> None:
         """Start the next dialogues in the lanes that are idle."""

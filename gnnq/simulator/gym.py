@@ -13,9 +13,11 @@ from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.features import layout
 from gnnq.dialogue.notation import decode
 from gnnq.domain import DomainLike, load_domain
-from gnnq.errors import GnnqError
+from gnnq.errors import GnnqError, unknown
 from gnnq.simulator.batch import Purpose, Simulator
 from gnnq.simulator.environments import EnvironmentLike, environment
+
+RENDERING: dict[str, Any] = {"render_modes": ["ansi"], "render_fps": 1}
 
 
 class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
@@ -32,10 +34,11 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         env: A benchmark environment from 1 to 6, or an `Environment`.
         features: "flat-1" (the benchmark's vector), "paper-1" or "plus-1".
         action_set: "summary-1" (the benchmark's) or "offers-1".
+        render_mode: None, or "ansi" for each dialogue's last two acts as text.
         settings: Changes to the environment, such as `error_rate=0.2`.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # type: ignore[misc]
+    metadata: ClassVar[dict[str, Any]] = RENDERING | {"autoreset_mode": AutoresetMode.NEXT_STEP}  # type: ignore[misc]
 
     def __init__(
         self,
@@ -44,8 +47,12 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         env: EnvironmentLike = 3,
         features: str = "flat-1",
         action_set: str = BENCHMARK_ACTIONS,
+        render_mode: str | None = None,
         **settings: Any,
     ) -> None:
+        if render_mode not in (None, "ansi"):
+            raise unknown("render mode", render_mode, RENDERING["render_modes"])
+        self.render_mode = render_mode
         self.num_envs, self.domain = num_envs, load_domain(domain)
         self.layout, conditions = (
             layout(features, self.domain, action_set),
@@ -62,8 +69,13 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
+        """Start new dialogues: everywhere, or where `options["reset_mask"]` is true."""
+        chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if chosen.dtype != bool or chosen.shape != (self.num_envs,):
+            raise GnnqError(f"reset_mask must be an array of {self.num_envs} booleans.")
         super().reset(seed=seed)
-        self.simulator.restart(int(self.np_random.integers(2**62)), Purpose.TRAINING)
+        self.simulator.reseed(int(self.np_random.integers(2**62)), Purpose.TRAINING)
+        self.simulator.restart(chosen)
         return self.simulator.observe(self.layout, self._lanes), {
             "action_mask": self.action_masks()
         }
@@ -82,11 +94,21 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
     def action_masks(self) -> Array:
         return self.simulator.masks.copy()
 
+    def render(self) -> Any:
+        """The system's last act in each dialogue, and what the user really answered."""
+        if self.render_mode is None:
+            return None
+        domain, lanes = self.domain, zip(self.simulator.states, self.simulator.users, strict=True)
+        return tuple(
+            f"system: {decode(state.spoken, domain)}\nuser:   {decode(user.reply, domain)}"
+            for state, user in lanes
+        )
+
 
 class DialogueEnv(gymnasium.Env[Array, int]):
-    """One dialogue at a time. It takes the arguments of `DialogueVectorEnv`, and `render_mode`."""
+    """One dialogue at a time. It takes the arguments of `DialogueVectorEnv`."""
 
-    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi"], "render_fps": 1}  # type: ignore[misc]
+    metadata: ClassVar[dict[str, Any]] = RENDERING  # type: ignore[misc]
 
     def __init__(
         self,
@@ -96,7 +118,9 @@ class DialogueEnv(gymnasium.Env[Array, int]):
         render_mode: str | None = None,
         **settings: Any,
     ) -> None:
-        self._vector = vector = DialogueVectorEnv(1, domain, env, features, **settings)
+        self._vector = vector = DialogueVectorEnv(
+            1, domain, env, features, render_mode=render_mode, **settings
+        )
         self.observation_space: spaces.Space[Any] = vector.single_observation_space
         self.action_space: spaces.Space[Any] = vector.single_action_space
         self.action_names, self.render_mode = vector.action_names, render_mode
@@ -122,9 +146,4 @@ class DialogueEnv(gymnasium.Env[Array, int]):
         return self._vector.action_masks()[0]
 
     def render(self) -> Any:
-        """The system's last act, and what the user really answered."""
-        if self.render_mode is None:
-            return None
-        simulator = self._vector.simulator
-        said = decode(simulator.states[0].spoken, simulator.domain)
-        return f"system: {said}\nuser:   {decode(simulator.users[0].reply, simulator.domain)}"
+        return self.render_mode and self._vector.render()[0]

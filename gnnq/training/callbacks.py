@@ -13,9 +13,9 @@ from lightning.pytorch import Callback, Trainer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from gnnq.policy.neural import one_thread
+from gnnq.nn.threads import one_thread
+from gnnq.training.plan import CHECKPOINT_FILE
 
-CHECKPOINT_FILE = "checkpoint.ckpt"
 SAVE_EVERY = 30.0  # seconds
 WORK_PER_SAVE = 50.0  # but saving takes no more than 2% of the time
 
@@ -103,8 +103,13 @@ class Safekeeping(Callback):
     def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
         if self.signal or trainer.should_stop or time.monotonic() > self.due:
             started = time.monotonic()
-            trainer.save_checkpoint(self.folder / CHECKPOINT_FILE, weights_only=False)
-            module.policy.save(self.folder / "policy", overwrite=True)
+            try:
+                trainer.save_checkpoint(self.folder / CHECKPOINT_FILE, weights_only=False)
+                module.policy.save(self.folder / "policy", overwrite=True)
+            except PermissionError as error:  # on Windows, a reader that keeps a file open
+                if self.signal or trainer.should_stop:
+                    raise
+                print(f"gnnq: not saved this time: {error}", file=sys.stderr)
             self.due = time.monotonic() + max(
                 SAVE_EVERY, WORK_PER_SAVE * (time.monotonic() - started)
             )

@@ -50,6 +50,8 @@ class DialogueDataModule(LightningDataModule):
         settings: Changes to the environments, such as `error_rate=0.2`.
     """
 
+    experience: Experience
+
     def __init__(
         self,
         domain: DomainLike | Sequence[DomainLike] = "demo-restaurants",
@@ -72,8 +74,14 @@ class DialogueDataModule(LightningDataModule):
         self.val_dialogues, self.test_dialogues = val_dialogues, test_dialogues
         self._progress: list[dict[str, Any]] = []
 
+    def setup(self, stage: str) -> None:
+        if stage == "fit":
+            vars(self).pop("experience", None)
+
     def train_dataloader(self) -> Experience:
         assert self.trainer is not None
+        if hasattr(self, "experience"):  # with `reload_dataloaders_every_n_epochs`
+            return self.experience
         learner = cast("Learner", self.trainer.lightning_module)
         if self.dialogues < self.trainer.world_size:
             raise GnnqError("The budget must give each process at least one dialogue.")

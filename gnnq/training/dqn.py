@@ -23,7 +23,7 @@ from gnnq.nn import LearnedEdges
 from gnnq.policy.base import best_allowed
 from gnnq.policy.loading import PolicyLike, load
 from gnnq.policy.neural import LayerClass, NeuralPolicy, run
-from gnnq.training.learner import Learner, follow, frozen_copy
+from gnnq.training.learner import Learner, follow, frozen_copy, learned
 from gnnq.training.replay import Choice, Moment, Transitions
 
 Q_LEARNERS = ("dqn", "companion")
@@ -124,7 +124,7 @@ class DQN(Learner):
 
     def on_train_start(self) -> None:
         super().on_train_start()
-        self._targets = list(self.target.parameters())
+        self._targets = learned(self.target)
 
     def after_update(self, updates: int) -> None:
         super().after_update(updates)

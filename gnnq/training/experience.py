@@ -78,6 +78,8 @@ class Arena:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for array, saved in zip(self._arrays(), state["arrays"], strict=True):
             array[:] = saved.numpy()
+        if self.simulator.queue["started"] > self.dialogues:
+            raise GnnqError("Cannot resume: the checkpoint is past a budget this small.")
         self.simulator.queue["limit"] = self.dialogues
         self.simulator.fill()
         self.memory.load_state_dict(state["memory"])
@@ -86,8 +88,9 @@ class Arena:
 class Experience:
     """An epoch of batches. Before each, it plays the dialogues that the recipe says are due.
 
-    The last batch of the run comes only when exactly the budget has been played. With several
-    processes each plays its own share of the dialogues, and all make the same number of updates.
+    The last batch that is due comes only when exactly the budget has been played. Any that the
+    Trainer still takes, as for `min_steps`, come from the memory alone. With several processes each
+    plays its own share of the dialogues, and all make the same number of updates.
     """
 
     def __init__(
@@ -123,7 +126,7 @@ class Experience:
         return self.epoch_length
 
     def __iter__(self) -> Iterator[Any]:
-        while not self.done:
+        while True:
             self._play_what_is_due()
             self.learner.reseed(self.rng)
             ready = [arena for arena in self.arenas if len(arena.memory) > 0]
@@ -132,7 +135,7 @@ class Experience:
 
     @property
     def done(self) -> bool:
-        return self.batches >= self.updates
+        return self.batches >= self.updates and self.played >= self.budget
 
     @property
     def played(self) -> int:
@@ -140,7 +143,7 @@ class Experience:
         return len(self.outcomes) * self.budget // self.share
 
     def _play_what_is_due(self) -> None:
-        recipe, is_last = self.learner.recipe, self.batches == self.updates - 1
+        recipe, is_last = self.learner.recipe, self.batches >= self.updates - 1
         while self.played < self.budget and (
             is_last
             or self.played < recipe.warmup_dialogues
@@ -175,10 +178,6 @@ class Experience:
 
     def resume(self, progress: list[dict[str, Any]]) -> None:
         own = progress[self.learner.trainer.global_rank]
-        if own["batches"] > self.updates or len(own["outcomes"]) > self.share:
-            raise GnnqError(
-                f"Cannot resume: the checkpoint is past a budget of {self.budget} dialogues."
-            )
         self.batches, self.rng.bit_generator.state = own["batches"], own["rng"]
         self.outcomes.load_state_dict(own["outcomes"])
         for arena, saved in zip(self.arenas, own["arenas"], strict=True):

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import json
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -43,6 +44,7 @@ class Learner(LightningModule):
     kind: ClassVar[str]  # as in a recipe's `learner`
     episode_type: ClassVar[Any] = Episode  # ends with the columns that `explore` adds to an action
     remarks: ClassVar[tuple[type, ...]] = (np.bool_, np.float32)  # their types
+    training_curves: ClassVar[tuple[str, ...]] = ("loss", "success", "reward")
     network: QNetwork
     average: QNetwork
 
@@ -61,6 +63,7 @@ class Learner(LightningModule):
             )
         self.record: PolicyRecord | None = None
         self.dialogues = 0
+        self._domains: list[Domain] = []
         self.save_hyperparameters({"recipe": dataclasses.asdict(self.recipe)})
         if record is not None:
             self._adopt(validate(PolicyRecord, record, "checkpoint"), seed=0)
@@ -83,9 +86,10 @@ class Learner(LightningModule):
         if self.record is None:
             raise GnnqError("There is no policy yet: the network is built when Trainer.fit starts.")
         record = dataclasses.replace(self.record, dialogues=self.record.dialogues + self.dialogues)
-        return NeuralPolicy(
-            copy.deepcopy(self.average).float().cpu().eval().requires_grad_(), record
-        )
+        network = copy.deepcopy(self.average).cpu().float().eval().requires_grad_()
+        policy = NeuralPolicy(network, record)
+        policy.trained_on = list(self._domains)
+        return policy
 
     def forward(self, state: Any) -> Tensor:
         return self.average(state)
@@ -100,7 +104,7 @@ class Learner(LightningModule):
 
     def reseed(self, rng: np.random.Generator) -> None:
         """Tie the network's noise to the run's one generator, which checkpoints hold."""
-        if self.recipe.learn_edges or self.recipe.dropout:
+        if self.recipe.learn_edges or self.recipe.dropout or self.recipe.layer not in LAYERS:
             self.network.generator.manual_seed(int(rng.integers(2**62)))
 
     # The network
@@ -116,6 +120,7 @@ class Learner(LightningModule):
     def prepare(self, domains: list[Domain], seed: int) -> None:
         """Build the network for these domains, or fit the one that it has to them."""
         record = self._record_for(domains)
+        self._domains = domains
         if self.record is None:
             self._adopt(record, seed)
         elif (record.slots, record.vocabulary) != (self.record.slots, self.record.vocabulary):
@@ -184,18 +189,30 @@ class Learner(LightningModule):
         return [each for each in wanted if type(each) not in present]
 
     def configure_optimizers(self) -> Any:
-        recipe = self.recipe
+        """Lightning cannot clip the gradients of a fused optimiser in mixed precision."""
+        trainer = self.trainer
+        return self.make_optimizer(not (trainer.gradient_clip_val and "mixed" in trainer.precision))
+
+    def make_optimizer(self, fused: bool = True) -> torch.optim.Optimizer:
+        recipe, is_half = self.recipe, self.network.some_weight.dtype == torch.half
         return torch.optim.AdamW(
             self.network.parameters(),
             recipe.learning_rate,
+            eps=1e-3 if is_half else 1e-8,  # in half precision, squared gradients round to 0
             weight_decay=recipe.weight_decay,
-            fused=True,
+            fused=fused,
         )
 
     def on_train_start(self) -> None:
         self.train()
-        self._weights = list(self.network.parameters())
-        self._averaged = list(self.average.parameters())
+        self._weights, self._averaged = learned(self.network), learned(self.average)
+
+    def on_train_end(self) -> None:
+        """Let all processes end with the same policy. DDP shares only the gradients."""
+        if self.trainer.world_size > 1:
+            own = self.dialogues, {k: v.cpu() for k, v in self.average.state_dict().items()}
+            self.dialogues, average = self.trainer.strategy.broadcast(own)
+            self.average.load_state_dict(average)
 
     def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
         if self.recipe.learning_rate_halflife:
@@ -208,7 +225,7 @@ class Learner(LightningModule):
     def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
         super().optimizer_step(*args, **kwargs)
         experience = self._data.experience
-        self.after_update(experience.batches)
+        self.after_update(-(-experience.batches // self.trainer.accumulate_grad_batches))
         if experience.done:
             self.trainer.should_stop = True
 
@@ -222,6 +239,7 @@ class Learner(LightningModule):
             )
         return loss
 
+    @torch.compiler.disable
     def report(self, loss: Tensor) -> Tensor:
         """Stop if the loss has diverged, and log it as often as the Trainer writes logs."""
         if (self.global_step + 1) % max(vars(self.trainer)["log_every_n_steps"], 1) == 0:
@@ -239,6 +257,7 @@ class Learner(LightningModule):
     def test_step(self, exam: Exam, batch_idx: int) -> None:
         self._examine("test", exam)
 
+    @torch.compiler.disable
     def _examine(self, stage: str, exam: Exam) -> None:
         assert self.record is not None
         policy = NeuralPolicy(self.average, self.record)
@@ -249,7 +268,7 @@ class Learner(LightningModule):
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         record = self.record and dataclasses.asdict(self.record)
-        checkpoint["hyper_parameters"] = {**self.hparams, "record": record}
+        checkpoint["hyper_parameters"] = json.loads(json.dumps({**self.hparams, "record": record}))
         checkpoint.pop("hparams_name", None)
         checkpoint["dialogues"] = self.dialogues
 
@@ -265,6 +284,13 @@ class Learner(LightningModule):
 
 def frozen_copy(network: QNetwork) -> QNetwork:
     return copy.deepcopy(network).requires_grad_(False).eval()
+
+
+def learned(network: QNetwork) -> list[Tensor]:
+    """Its weights, and any running statistics such as batch norm's."""
+    return [
+        each for each in network.state_dict(keep_vars=True).values() if each.is_floating_point()
+    ]
 
 
 @torch.no_grad()

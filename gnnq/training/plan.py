@@ -3,24 +3,21 @@
 import dataclasses
 import json
 import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gnnq.catalog.policies import list_pretrained
+from gnnq.catalog.policies import PLAN_FILE, RECORD_FILE, list_pretrained
 from gnnq.catalog.recipes import fine_tuning_recipe, load_recipe, recipe_settings
 from gnnq.dialogue.features import layout
 from gnnq.domain import Domain, load_domain
-from gnnq.errors import GnnqError
+from gnnq.errors import GnnqError, check_seed
 from gnnq.evaluation import check_count
-from gnnq.files import read_settings, refuse_to_overwrite, validate, write_files
+from gnnq.files import read_settings, validate, write_files
 from gnnq.policy.loading import find_policy, read_record
 from gnnq.simulator.environments import Environment, environment
 
-PLAN_FILE = "run.json"
+CHECKPOINT_FILE = "checkpoint.ckpt"
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,8 @@ class Plan:
     seed: int = 0
     wandb: bool = False
     run_id: str = field(default_factory=lambda: secrets.token_hex(6))
+    wandb_project: str | None = None
+    wandb_entity: str | None = None
 
     @classmethod
     def new(
@@ -52,11 +51,7 @@ class Plan:
             own = (
                 {} if config in (None, record.recipe.get("name")) else recipe_settings(str(config))
             )
-            if record.architecture.layer not in ("mean", "attention", changes.get("layer")):
-                raise GnnqError(
-                    f"{start} has a custom layer. If you trust it, "
-                    f"add --layer {record.architecture.layer}."
-                )
+            _check_named(start, record.architecture.layer, changes.get("layer"))
             changes = own | changes
             recipe = fine_tuning_recipe(record.recipe, record.architecture, changes)
         if recipe.teacher and Path(recipe.teacher).exists():  # so that it resumes from anywhere
@@ -69,40 +64,38 @@ class Plan:
         return dataclasses.replace(plan, domain=paths)
 
     @classmethod
-    def read(cls, folder: Path) -> "Plan":
-        if not (folder / PLAN_FILE).is_file():
-            raise GnnqError(f"{folder} is not a run to resume: it has no {PLAN_FILE}.")
-        return validate(cls, read_settings(folder / PLAN_FILE), folder / PLAN_FILE)
+    def resumed(cls, folder: Path, layer: str | None, dialogues: int | None, wandb: bool) -> "Plan":
+        """The plan in `folder`. No file may trigger an import, so the user names the `layer`."""
+        plan = validate(cls, read_settings(folder / PLAN_FILE), folder / PLAN_FILE)
+        if (folder / "policy" / RECORD_FILE).exists() and not (folder / CHECKPOINT_FILE).exists():
+            raise GnnqError(
+                f"{folder} has a policy but no {CHECKPOINT_FILE}, so it cannot be resumed. "
+                f"To train its policy further, use --from {folder}."
+            )
+        _check_named(folder, load_recipe(plan.recipe).layer, layer)
+        return dataclasses.replace(
+            plan,
+            dialogues=plan.dialogues if dialogues is None else dialogues,
+            wandb=plan.wandb or wandb,
+        )
 
-    @contextmanager
-    def written_to(self, folder: Path) -> Iterator[None]:
-        """From now on the run can be resumed. An error before it has saved anything undoes that."""
-        path, made = folder / PLAN_FILE, [p for p in (folder, *folder.parents) if not p.exists()]
-        before = path.read_bytes() if path.exists() else None
-        write_files({path: json.dumps(dataclasses.asdict(self), indent=1).encode()})
-        try:
-            yield
-        except GnnqError:
-            if before is not None:
-                write_files({path: before})
-            elif all(
-                p.is_dir() or p.name in (PLAN_FILE, "hparams.yaml") for p in folder.rglob("*")
-            ):
-                path.unlink()
-                shutil.rmtree(folder / "logs", ignore_errors=True)
-                with suppress(OSError):  # another run may be using a parent
-                    for each in made:
-                        each.rmdir()
-            raise
+    def write(self, folder: Path) -> None:
+        write_files({folder / PLAN_FILE: json.dumps(dataclasses.asdict(self), indent=1).encode()})
 
-    def check(self, folder: Path, is_resumed: bool) -> tuple[list[Domain], list[Environment]]:
+    def check(self) -> tuple[list[Domain], list[Environment]]:
         """Raise any error that shows without training. Returns the domains and environments."""
-        if not is_resumed:
-            refuse_to_overwrite(folder, f"go on with --resume {folder}")
         check_count("dialogues", self.dialogues)
+        check_seed(self.seed)
         environments = [environment(each, **self.environment) for each in self.env]
         domains = [load_domain(each) for each in self.domain]
         recipe = load_recipe(self.recipe)
         for domain in domains:
             layout(recipe.features, domain, recipe.action_set)
         return domains, environments
+
+
+def _check_named(source: object, layer: str, named: str | None) -> None:
+    if named not in (None, layer):
+        raise GnnqError(f"{source} has the layer {layer}, not {named}.")
+    if layer not in ("mean", "attention", named):
+        raise GnnqError(f"{source} has a custom layer. If you trust it, add --layer {layer}.")

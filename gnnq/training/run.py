@@ -9,17 +9,19 @@ from typing import Any
 
 from lightning.pytorch import Trainer
 from lightning.pytorch.loggers import CSVLogger, Logger
+from lightning.pytorch.plugins.environments import LightningEnvironment
 from lightning.pytorch.utilities.exceptions import MisconfigurationException
 
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError, first_line
 from gnnq.policy.loading import import_layer
+from gnnq.policy.neural import NeuralPolicy
 from gnnq.simulator.environments import Environment
-from gnnq.training.callbacks import CHECKPOINT_FILE, DialogueProgress, Safekeeping
+from gnnq.training.callbacks import DialogueProgress, Safekeeping
 from gnnq.training.data import DialogueDataModule
 from gnnq.training.dqn import DQN
 from gnnq.training.learners import learner_for
-from gnnq.training.plan import Plan
+from gnnq.training.plan import CHECKPOINT_FILE, Plan
 from gnnq.training.teaching.companion import Companion
 
 
@@ -29,7 +31,7 @@ def train(
     domains: list[Domain],
     environments: list[Environment],
     accelerator: str = "cpu",
-) -> None:
+) -> NeuralPolicy:
     """Train, or go on training, until the budget is spent. The policy is in `folder/policy`."""
     checkpoint = folder / CHECKPOINT_FILE
     if plan.start is None:
@@ -52,14 +54,21 @@ def train(
             raise GnnqError(f"Cannot use {accelerator!r}: {first_line(error)}") from error
         resumed = checkpoint if checkpoint.exists() else None
         trainer.fit(module, datamodule=data, ckpt_path=resumed, weights_only=True)
-    module.policy.save(folder / "policy", overwrite=True)
+    policy = module.policy
+    policy.save(folder / "policy", overwrite=True)
+    return policy
 
 
 def bare_trainer(accelerator: str = "cpu", **options: Any) -> Trainer:
-    """A Trainer on one device, without Lightning's own checkpoints, progress bar and summary."""
+    """A Trainer on one device, without Lightning's own checkpoints, progress bar and summary.
+
+    It is a run of its own even inside a SLURM job, whose tasks Lightning would take for its ranks.
+    """
+    alone = LightningEnvironment()
+    alone.set_global_rank(0)
     off = ("enable_checkpointing", "enable_progress_bar", "enable_model_summary", "logger")
     options = dict.fromkeys(off, False) | options
-    return Trainer(accelerator=accelerator, devices=1, max_epochs=-1, **options)
+    return Trainer(accelerator=accelerator, devices=1, max_epochs=-1, plugins=[alone], **options)
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -64,6 +67,12 @@ def test_train_then_fine_tune(cli):
         ("train --config bad.yaml", "Did you mean 'width'"),
         ("train --epsilon 3", "from 0 to 1"),
         ("train --seed -1", "negative"),
+        (f"train --seed {10**30}", "below 2**63"),
+        (f"evaluate random --seed {10**30}", "below 2**63"),
+        (f"benchmark --domains demo-laptops --seeds 0 {10**30}", "below 2**63"),
+        (f"evaluate random --dialogues {10**30}", "up to 10**12"),
+        ("train --layer torch_geometric.nn.GINConv", "built as Layer(width, width"),
+        ("train --layer torch_geometric.nn.GATv2Conv --layer_options '{heads: 2}'", "concat"),
         ("train --layer no.such.Layer", "Unknown layer"),
         ("train --out damaged", "exists already"),
         ("train --resume damaged", "not a run"),
@@ -116,3 +125,51 @@ def test_chat(cli, monkeypatch):
         "Goodbye!",
     ):
         assert expected in output
+
+
+def elsewhere(line, **variables):
+    """Runs the installed command, which does not have the working folder on its path."""
+    command = [Path(sys.executable).with_name("gnnq"), *line.split()]
+    return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+
+
+def test_resuming_runs_no_code_from_the_runs_folder_until_the_layer_is_named(cli, monkeypatch):
+    layer = "from torch_geometric.nn import SAGEConv as Mine\nopen('ran', 'w').close()\n"
+    Path("planted.py").write_text(layer)
+    assert cli(f"train --layer planted.Mine {QUICK} --out run")[0] == 0
+    for name in ("planted.py", "torch_scatter.py"):  # PyG tries to import the second
+        Path("run", name).write_text(layer)
+    monkeypatch.chdir("run")
+    assert "add --layer planted.Mine" in elsewhere("train --resume .").stderr
+    assert "add --layer" in cli("train --from . --out again")[2]
+    assert "or --layer" in elsewhere("evaluate .").stderr
+    assert not Path("ran").exists()
+    assert cli("train --resume . --layer planted.Mine --dialogues 35")[0] == 0
+
+
+def test_a_policy_runs_on_the_table_that_it_was_trained_on_or_asks_for_it(cli, monkeypatch):
+    assert cli(f"train --from gnn-plus.universal --domain {BIKES} {QUICK} --out run")[0] == 0
+    monkeypatch.setattr("builtins.input", lambda _: "/quit")
+    assert json.loads(cli("evaluate run --dialogues 5 --json")[1])["domain"] == "bikes"
+    assert "restaurant" not in cli("chat run/policy")[1]
+    assert cli("explain run")[0] == 0
+    assert "on bikes" in Path("explain.html").read_text(encoding="utf-8")
+    assert gnnq.load("run").start().domain.name == gnnq.evaluate("run", dialogues=5).domain
+    shutil.copytree("run/policy", "moved")
+    for command in ("evaluate", "chat", "explain"):
+        assert "trained on bikes. Name that table with --domain" in cli(f"{command} moved")[2]
+
+
+def test_output_that_is_not_utf_8(cli):
+    Path("t.csv").write_text("name,town\na,Łódź\nb,Łódź\nc,東京\nd,東京\n", encoding="utf-8")
+    done = elsewhere("domain check t.csv", PYTHONIOENCODING="ascii")
+    assert (done.returncode, "\\u6771" in done.stdout) == (0, True)
+
+
+def test_each_task_of_a_slurm_job_is_a_run_of_its_own(cli):
+    slurm = {"SLURM_NTASKS": "4", "SLURM_PROCID": "2", "SLURM_JOB_NAME": "job", "SLURM_JOB_ID": "1"}
+    assert elsewhere(f"train {QUICK} --out run", **slurm).returncode == 0
+    assert "val/reward" in next(Path("run").rglob("metrics.csv")).read_text()
+    assert Path("run/checkpoint.ckpt").exists()
+    sweep = "benchmark --recipes dqn --domains demo-restaurants --envs 1 --seeds 0 --budgets 5"
+    assert elsewhere(sweep, **slurm).returncode == 0

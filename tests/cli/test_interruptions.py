@@ -54,3 +54,36 @@ def test_a_checkpoint_that_does_not_fit_on_the_disk_spoils_no_earlier_one(cli):
     assert not list(Path("run").rglob("*.tmp"))
     assert cli("train --resume run")[0] == 0
     assert gnnq.load("run").record.dialogues == 30
+
+
+def test_two_processes_at_once_never_lose_each_others_work(tmp_path):
+    script = [sys.executable, Path(__file__).with_name("races.py")]
+    done = subprocess.run(script, cwd=tmp_path, capture_output=True, text=True, timeout=400)
+    assert done.returncode == 0, done.stderr[-3000:]
+
+
+def test_a_run_that_has_lost_its_checkpoint_keeps_its_policy(cli):
+    assert cli("train --dialogues 10 --early-updates 0 --out run")[0] == 0
+    Path("run/checkpoint.ckpt").unlink()
+    before = gnnq.load("run").record
+    assert "--from run" in cli("train --resume run --dialogues 20")[2]
+    assert gnnq.load("run").record == before
+
+
+@pytest.mark.parametrize("refusals", [2, 5])
+def test_a_reader_that_holds_a_file_open_does_not_end_training(cli, monkeypatch, refusals):
+    """As on Windows. Two refusals are waited out, and five outlast the wait of one save."""
+    left, usual = [None] * refusals, Path.replace
+
+    def replace(draft, path):
+        if path.name == "policy.safetensors" and path.exists() and left:
+            raise PermissionError(left.pop())
+        return usual(draft, path)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    monkeypatch.setattr("gnnq.files.READER_PAUSES", [0, 0, 0])
+    monkeypatch.setattr("gnnq.training.callbacks.SAVE_EVERY", 0)
+    monkeypatch.setattr("gnnq.training.callbacks.WORK_PER_SAVE", 0)
+    code, _, errors = cli("train --dialogues 5 --early-updates 0 --out run")
+    assert (code, left, "not saved this time" in errors) == (0, [], refusals == 5)
+    assert gnnq.load("run").record.dialogues == 5

@@ -63,3 +63,12 @@ def test_by_name_or_by_either_path(benchmark_data):
 def test_the_demo_domains_have_the_benchmarks_slots(benchmark_data, demo, real):
     demo, real = gnnq.load_domain(demo), gnnq.load_domain(real)
     assert (demo.constraints, set(demo.requestable)) == (real.constraints, set(real.requestable))
+
+
+def test_each_file_comes_from_the_first_copy_that_has_it_unchanged(mirror, cli, monkeypatch):
+    served, url = mirror
+    (served / "edited").mkdir()
+    (served / "edited/Laptops11-dbase.db").write_text("something else")
+    monkeypatch.setattr("gnnq.domain.pydial.SOURCES", (f"{url}/gone", f"{url}/edited", url))
+    assert cli("data fetch")[0] == 0
+    assert gnnq.load_domain("Laptops11").is_benchmark

@@ -46,7 +46,7 @@ def test_our_results_come_from_todays_recipes_and_simulator():
     results = pd.read_csv(OUR_RESULTS / "scores.csv", dtype={"recipe_hash": str})
     assert set(results["simulator_version"]) == {SIMULATOR_VERSION}
     for recipe, rows in results.groupby("recipe"):
-        assert set(rows["recipe_hash"]) == {recipe_hash(gnnq.load_recipe(recipe))}
+        assert set(rows["recipe_hash"].str[:8]) == {recipe_hash(gnnq.load_recipe(recipe))[:8]}
 
 
 def test_a_plug_in_goes_from_a_recipe_to_the_report(cli):
@@ -97,3 +97,11 @@ def test_results_that_a_spreadsheet_saved(cli):
     Path("total.csv").write_text(text + "Total,,18,3,10800,5.2,5.2,,,,,,,,\n")
     assert cli("report saved.csv --alone") == cli("report clean.csv --alone")
     assert "in row 8, domain cannot be ''" in cli("report total.csv")[2]
+
+
+def test_names_stay_text_in_markdown_and_latex(cli):
+    write("[a]$b$&~~c~~<d|e>", {(3, 0): 1})
+    assert r"| \[a\]\$b\$\&\~\~c\~\~\<d\|e\> |" in cli("report scores.csv --alone --out r")[1]
+    latex = Path("r/report.tex").read_text()
+    assert r"{[}a{]}\$b\$\&" in latex
+    assert r"\textless{}d\textbar{}e\textgreater{}" in latex

@@ -1,12 +1,15 @@
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+import gnnq
 from gnnq.dialogue.compiled import CACHE
+from gnnq.experiments import jobs
 from gnnq.experiments.scores import ResultsFile
 
 SWEEP = (
@@ -87,3 +90,24 @@ def test_ray_gives_the_same_rows(cluster, cli):
     assert cli(f"{SWEEP} --recipes mine.yaml dqn")[0] == 0
     assert len(scores()) == 8
     assert scores("ray.csv") == scores()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "is_same"),
+    [
+        ("training/dqn.py", "mse_loss", "huber_loss", False),
+        ("catalog/recipes.py", "0.99", "0.98", False),
+        ("training/dqn.py", "Deep Q-learning", "Deep Q learning", True),
+    ],
+)
+def test_the_hash_follows_defaults_and_code_but_not_prose(
+    tmp_path, monkeypatch, file, old, new, is_same
+):
+    before = jobs.recipe_hash(gnnq.Recipe())
+    package = shutil.copytree(Path(gnnq.__file__).parent, tmp_path / "gnnq")
+    source = (package / file).read_text()
+    assert old in source
+    (package / file).write_text(source.replace(old, new))
+    monkeypatch.setattr(jobs, "__file__", str(package / "experiments/jobs.py"))
+    monkeypatch.setattr(jobs, "_own_code", jobs._own_code.__wrapped__)
+    assert (jobs.recipe_hash(gnnq.Recipe()) == before) == is_same

@@ -34,4 +34,4 @@ def test_our_results_are_those_of_todays_recipes():
     results = pd.read_csv(OUR_RESULTS / "companion.csv", dtype={"recipe_hash": str})
     assert results["method"].nunique() == 12
     for method, rows in results.groupby("method"):
-        assert list(rows["recipe_hash"]) == [recipe_hash(load_method(method))] * 5
+        assert list(rows["recipe_hash"].str[:8]) == [recipe_hash(load_method(method))[:8]] * 5

@@ -162,3 +162,10 @@ def test_torch_scatter_is_reached_and_changes_nothing(kind, monkeypatch):
         results.append([out, *torch.autograd.grad(out.square().sum(), [x, *layer.parameters()])])
         assert len(calls) == 1
     torch.testing.assert_close(*results)
+
+
+@pytest.mark.parametrize("kind", LAYERS)
+def test_a_node_without_edges_is_finite_in_half_precision(kind):
+    layer, x, weight = kind(4, 4).half(), torch.randn(3, 4).half(), torch.zeros(3, 3).half()
+    listed = layer(x, *full_graph(2), weight.new_zeros(6))
+    assert all(h.isfinite().all() for h in (listed, *layer.dense(x[None, 0], x[None, 1:], weight)))

@@ -1,4 +1,6 @@
+import copy
 import json
+import pickle
 
 import pandas as pd
 import pytest
@@ -65,6 +67,8 @@ def test_unknown_input_is_reported_and_the_rest_is_used(dialogue):
         {"nbest": ["inform(area=west)", "inform(food"]},
         {"nbest": "infrom(area=west)"},
         {"nbest": [("inform(area=west)", float("nan"))]},
+        {"nbest": [("inform(area=west)", 10**400)]},
+        {"nbest": gnnq.Act("inform", 5)},
         {"nbest": 5},
         {"nbest": {"act": "inform", "slots": [{"slot": "area", "value": "west"}]}},
         {"nbest": "inform(area=west)", "allowed": ["reqest_area"]},
@@ -178,3 +182,32 @@ def test_the_tables_own_spellings_work():
         {"4": 1},
         {"under 30": 1},
     ]
+
+
+def test_an_items_value_may_be_a_number(dialogue):
+    assert dialogue.respond(gnnq.Act("inform", (gnnq.Item("food", 5),))).ignored == ('food="5"',)
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+@pytest.mark.parametrize(
+    "name", ["heuristic", "R1,R2,R3", "gnn-a-c.CamRestaurants", "export", "chat"]
+)
+def test_a_copy_goes_on_as_the_original_and_apart_from_it(tmp_path, clone, name):
+    policy = gnnq.export("gnn-m.CamRestaurants", tmp_path) if name == "export" else name
+    kept = gnnq.Chat("heuristic", seed=1) if name == "chat" else gnnq.load(policy).start(seed=1)
+    copied = clone(kept)
+    for turn in ("inform(food=thai)", "inform(area=north)", "repeat()", "reqalts()", "bye()"):
+        copied = clone(copied)
+        clone(copied).respond("inform(food=greek,pricerange=cheap)")
+        assert copied.respond(turn) == kept.respond(turn)
+        assert clone(copied).to_json() == kept.to_json()
+
+
+def test_a_chat_is_saved_with_its_open_question():
+    chat = gnnq.Chat("heuristic")
+    chat.respond("thai food")
+    restored = gnnq.Chat("heuristic", state=chat.to_json())
+    assert restored.respond("I don't care") == chat.respond("I don't care")
+    assert restored.dialogue.belief == chat.dialogue.belief

@@ -46,3 +46,16 @@ def test_maskable_ppo_learns():
     assert (
         evaluate_policy(model, model.get_env(), 100)[0] > gnnq.evaluate("random", env=1).reward + 5
     )
+
+
+def test_a_reset_mask_leaves_the_other_dialogues_alone():
+    envs, twin = (gymnasium.make_vec(ID, 4, render_mode=mode) for mode in (None, "ansi"))
+    for each in (envs, twin):
+        each.reset(seed=0)
+        before = each.step(np.zeros(4, int))[0]
+    chosen = np.array([True, False, False, True])
+    after, _ = envs.reset(options={"reset_mask": chosen})
+    assert (before == after).all(1).tolist() == (~chosen).tolist()
+    ours, theirs = (each.step(np.ones(4, int))[0] for each in (envs, twin))
+    assert (ours == theirs).all(1).tolist() == (~chosen).tolist()
+    assert twin.render()[0].startswith("system: confirm(")

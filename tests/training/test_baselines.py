@@ -18,15 +18,15 @@ def test_gp_sarsas_posterior_is_that_of_the_temporal_difference_model(fit):
     kernel, h = states @ states.T * (actions[:, None] == actions), np.eye(9) - 0.9 * np.eye(9, k=1)
     gain = kernel @ h.T @ np.linalg.inv(h @ kernel @ h.T + 25 * h @ h.T)
     x = torch.from_numpy(states)
-    assert (module.mean[actions] * x).sum(1).tolist() == pytest.approx(gain @ rewards)
-    variances = torch.einsum("ti,tij,tj->t", x, module.covariance[actions], x)
+    assert (module.posterior.mean[actions] * x).sum(1).tolist() == pytest.approx(gain @ rewards)
+    variances = torch.einsum("ti,tij,tj->t", x, module.posterior.covariance[actions], x)
     assert variances.tolist() == pytest.approx(np.diag(kernel - gain @ h @ kernel))
 
 
 def test_gp_sarsas_dictionary_stays_sparse(fit):
     module = gnnq.learner_for("gp-sarsa")
     fit(module, gnnq.DialogueDataModule(dialogues=100))
-    sizes = module.span.diagonal(dim1=1, dim2=2).sum(1)
+    sizes = module.posterior.span.diagonal(dim1=1, dim2=2).sum(1)
     assert 10 < sizes.max() < 63
 
 

@@ -7,6 +7,7 @@ import lightning
 import pytest
 import torch
 from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint
+from lightning.pytorch.cli import LightningCLI
 from lightning.pytorch.loggers import TensorBoardLogger
 
 import gnnq
@@ -91,6 +92,8 @@ module = gnnq.DQN.from_recipe("gnn-a-c", early_updates=0)
 data = gnnq.DialogueDataModule(dialogues=61, epochs=2, val_dialogues=10)
 trainer = lightning.Trainer(accelerator="cpu", devices=2, strategy="ddp", max_epochs=-1)
 trainer.fit(module, datamodule=data)
+module.policy.save("policy")
+assert gnnq.load("policy").record.dialogues == 61
 torch.save([module.state_dict(), data.successes.tolist()], f"rank{trainer.global_rank}.pt")
 """
 
@@ -109,3 +112,71 @@ def test_two_processes_share_one_budget(tmp_path, monkeypatch):
     torch.testing.assert_close(weights, others, atol=0, rtol=0)
     assert (len(outcomes), len(their_outcomes)) == (31, 30)
     assert outcomes[:30] != their_outcomes
+
+
+LEARNERS = ["gnn-a-c", "gnn-plus-taught", "a2c", "enac", "gp-sarsa"]
+
+
+def briefly(recipe):
+    return gnnq.learner_for(recipe, early_updates=0, updates_per_dialogue=1)
+
+
+def test_lightning_cli(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data = "--data.domain=demo-laptops --data.env=[1,3] --data.dialogues=20 --data.epochs=1"
+    monkeypatch.setattr("sys.argv", ["main.py", "fit", "--model.recipe=dqn", *data.split()])
+    first = LightningCLI(gnnq.DQN, gnnq.DialogueDataModule)
+    assert (first.model.dialogues, first.model.policy.start().domain.name) == (20, "demo-laptops")
+    path = first.trainer.checkpoint_callback.best_model_path
+    again = ["--config=lightning_logs/version_0/config.yaml", f"--ckpt_path={path}"]
+    monkeypatch.setattr("sys.argv", ["main.py", "fit", *again, "--data.dialogues=30"])
+    assert LightningCLI(gnnq.DQN, gnnq.DialogueDataModule).model.dialogues == 30
+    monkeypatch.setattr("sys.argv", ["main.py", "validate", *again])
+    assert "val/reward" in LightningCLI(gnnq.DQN, gnnq.DialogueDataModule).trainer.callback_metrics
+
+
+@pytest.mark.parametrize("recipe", ["gnn-m", "gp-sarsa"])
+@pytest.mark.parametrize(
+    ("options", "steps"),
+    [
+        ({"accumulate_grad_batches": 4}, 12),  # an epoch of 14 batches makes 4 steps
+        ({"reload_dataloaders_every_n_epochs": 1}, 41),
+        ({"min_steps": 60}, 60),
+        ({"min_epochs": 5}, 70),
+        ({"limit_train_batches": 3}, 41),
+    ],
+)
+def test_the_budget_ends_the_run_whatever_the_trainers_options(fit, recipe, options, steps):
+    module, data = briefly(recipe), gnnq.DialogueDataModule(dialogues=41, epochs=3)
+    trainer = fit(module, data, max_time={"seconds": 20}, **options)
+    assert (trainer.global_step, module.dialogues, len(data.successes)) == (steps, 41, 41)
+
+
+@pytest.mark.parametrize("recipe", LEARNERS)
+@pytest.mark.parametrize("precision", ["bf16-mixed", "bf16-true", "16-true", "64-true"])
+def test_every_precision_with_clipping(fit, recipe, precision):
+    module, data = briefly(recipe), gnnq.DialogueDataModule(dialogues=12, val_dialogues=3, epochs=1)
+    fit(module, data, precision=precision, gradient_clip_val=1.0, limit_val_batches=1)
+    values = module.policy.network(module.policy.start().graph)
+    assert (values.dtype, bool(values.isfinite().all())) == (torch.float32, True)
+
+
+@pytest.mark.parametrize("recipe", LEARNERS)
+def test_a_compiled_module_learns_the_same(fit, recipe):
+    plain, compiled = briefly(recipe), briefly(recipe)
+    for module in (plain, torch.compile(compiled, backend="eager")):
+        data = gnnq.DialogueDataModule(dialogues=12, val_dialogues=3, epochs=1)
+        fit(module, data, limit_val_batches=1)
+    torch.testing.assert_close(plain.state_dict(), compiled.state_dict())
+
+
+def test_gp_sarsa_moves_no_float64_to_the_device_and_resumes(fit, tmp_path):
+    """Apple's MPS has no float64."""
+    whole, resumed, path = briefly("gp-sarsa"), briefly("gp-sarsa"), tmp_path / "half.ckpt"
+    fit(whole, gnnq.DialogueDataModule(dialogues=20))
+    fit(briefly("gp-sarsa"), gnnq.DialogueDataModule(dialogues=20), max_steps=9).save_checkpoint(
+        path
+    )
+    fit(resumed, gnnq.DialogueDataModule(dialogues=20), path)
+    torch.testing.assert_close(resumed.state_dict(), whole.state_dict(), atol=0, rtol=0)
+    assert {each.dtype for each in (*whole.parameters(), *whole.buffers())} == {torch.float32}

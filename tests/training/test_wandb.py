@@ -6,6 +6,8 @@ import shutil
 import struct
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import yaml
@@ -34,7 +36,7 @@ def as_dict(items):
     return {item.key or ".".join(item.nested_key): json.loads(item.value_json) for item in items}
 
 
-def run(line, home, **variables):
+def run(line, home, program=("-m", "gnnq"), **variables):
     clean = {name: value for name, value in os.environ.items() if not name.startswith("WANDB")}
     folders = {f"WANDB_{kind}_DIR": str(home / kind) for kind in ("DATA", "CACHE", "CONFIG")}
     # Should anything be sent all the same, it goes to a closed port on loopback.
@@ -43,7 +45,7 @@ def run(line, home, **variables):
         "WANDB_ERROR_REPORTING": "false",
         "NETRC": str(home / "netrc"),
     }
-    command, env = [sys.executable, "-m", "gnnq", *line.split()], clean | folders | safe | variables
+    command, env = [sys.executable, *program, *line.split()], clean | folders | safe | variables
     return subprocess.run(command, cwd=home, env=env, capture_output=True, text=True, timeout=200)
 
 
@@ -53,6 +55,8 @@ def test_a_run_logs_recipe_curves_samples_edges_and_policy_and_resumes_as_itself
         "--wandb --out run",
         tmp_path,
         WANDB_MODE="offline",
+        WANDB_RUN_ID="lr=0.1 run",  # as a sweep's agent sets them
+        WANDB_PROJECT="theirs",
     )
     assert done.returncode == 0, done.stderr
     (first,) = tmp_path.glob("run/wandb/offline-*/*.wandb")
@@ -60,8 +64,10 @@ def test_a_run_logs_recipe_curves_samples_edges_and_policy_and_resumes_as_itself
     config = {k: v for each in records("config") for k, v in as_dict(each.update).items()}
     assert config["recipe"]["layer"] == "attention"
     assert config["task"]["domain"] == ["demo-restaurants"]
-    assert any(m.glob_name == "val/*" and m.step_metric == "dialogues" for m in records("metric"))
     history = [as_dict(each.item) for each in records("history")]
+    curves = {name for row in history for name in row if name.startswith(("train/", "val/"))}
+    assert len(curves) == 8
+    assert curves <= {each.name for each in records("metric") if each.step_metric == "dialogues"}
     curve = [row["dialogues"] for row in history if "val/reward" in row]
     assert (len(curve), curve[-1]) == (10, 60)
     (table,), (image,) = (
@@ -78,7 +84,8 @@ def test_a_run_logs_recipe_curves_samples_edges_and_policy_and_resumes_as_itself
 
     assert run("train --resume run --dialogues 80", tmp_path, WANDB_MODE="offline").returncode == 0
     (second,) = set(tmp_path.glob("run/wandb/offline-*/*.wandb")) - {first}
-    assert read_run(second)("run")[0].run_id == records("run")[0].run_id
+    runs = [each("run")[0] for each in (records, read_run(second))]
+    assert {(each.run_id, each.project) for each in runs} == {("lr=0.1 run", "theirs")}
 
 
 def test_without_a_login_there_is_a_message_and_no_prompt(tmp_path):
@@ -86,6 +93,24 @@ def test_without_a_login_there_is_a_message_and_no_prompt(tmp_path):
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "wandb login" in done.stderr
     assert not (tmp_path / "run").exists()
+
+
+class Server(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"data": {"viewer": null}}')
+
+
+def test_a_login_for_a_host_with_a_port_is_found(tmp_path):
+    script = "from gnnq.training.wandb import _logger; print(_logger().name)"
+    with HTTPServer(("127.0.0.1", 0), Server) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        host = f"127.0.0.1:{server.server_port}"
+        (tmp_path / "netrc").write_text(f"machine {host} login user password {'a' * 40}\n")
+        done = run("", tmp_path, ("-c", script), WANDB_BASE_URL=f"http://{host}", no_proxy=host[:9])
+        server.shutdown()
+    assert done.stdout == "gnnq\n", done.stderr
 
 
 def test_the_sweep_files_command_runs(cli):

@@ -24,4 +24,4 @@ class Actor(Learner):
 
 
 def log_policy(logits: Tensor, masks: Tensor) -> Tensor:
-    return logits.masked_fill(~masks, -1e9).log_softmax(-1)
+    return logits.masked_fill(~masks, torch.finfo(logits.dtype).min / 2).log_softmax(-1)

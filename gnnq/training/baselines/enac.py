@@ -38,7 +38,9 @@ class ENAC(Actor):
         lengths = torch.tensor([len(each.actions) for each in episodes], device=self.device)
         member = torch.eye(len(episodes), device=self.device).repeat_interleave(lengths, dim=1)
         taken, products = self._log_chances_and_gradient_products(turns)
-        with torch.no_grad():
+        exact = torch.promote_types(taken.dtype, torch.float32)  # half is too coarse to solve in
+        member, taken, products = member.to(exact), taken.to(exact), products.to(exact)
+        with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
             member = member * (taken.exp() / torch.as_tensor(turns.chances)).clamp(max=1)
             gram = member @ products @ member.T
             gram = gram - gram.mean(0) - gram.mean(1, keepdim=True) + gram.mean()  # frees c
@@ -63,7 +65,7 @@ class ENAC(Actor):
         hooks = [
             each.register_forward_hook(lambda _, x, y: seen.append((x[0], y))) for each in layers
         ]
-        logits = self.network(turns.observations)
+        logits = self.network(torch.as_tensor(turns.observations).to(self.network.some_weight))
         for hook in hooks:
             hook.remove()
         taken = log_policy(logits, torch.as_tensor(turns.masks))[range(len(logits)), turns.actions]

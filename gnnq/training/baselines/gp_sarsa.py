@@ -14,6 +14,15 @@ from gnnq.training.learner import Learner
 from gnnq.training.replay import Choice, Episode, Moment
 
 
+class Posterior:
+    """Over each action's weights. It needs float64, so it stays on the CPU wherever the rest is."""
+
+    def __init__(self, actions: int, width: int) -> None:
+        self.mean = torch.zeros(actions, width, dtype=torch.double, device="cpu")
+        self.covariance = torch.eye(width).to(self.mean).repeat(actions, 1, 1)
+        self.span = torch.zeros_like(self.covariance)  # the projection on each dictionary's span
+
+
 class GPSarsa(Learner):
     """GP-Sarsa, with a linear kernel on sorted beliefs times a delta kernel on actions.
 
@@ -27,9 +36,6 @@ class GPSarsa(Learner):
     """
 
     kind = "gp-sarsa"
-    mean: Tensor  # [actions, width]
-    covariance: Tensor  # [actions, width, width]
-    span: Tensor  # the projection on each dictionary's span, [actions, width, width]
 
     def make_memory(self, shape: Layout) -> Episodes:
         return Episodes(self.recipe.replay_size, None)
@@ -50,9 +56,7 @@ class GPSarsa(Learner):
         actions, width = self._head.weight.shape
         if actions * width**2 > 50_000_000:
             raise GnnqError("This domain is too large for GP-Sarsa. Use gnn-plus.")
-        self.register_buffer("mean", torch.zeros(actions, width).double())
-        self.register_buffer("covariance", torch.eye(width).double().repeat(actions, 1, 1))
-        self.register_buffer("span", torch.zeros(actions, width, width).double())
+        self.posterior = Posterior(actions, width)
         torch.nn.init.zeros_(self._head.weight)
         torch.nn.init.zeros_(self._head.bias)
 
@@ -60,30 +64,45 @@ class GPSarsa(Learner):
     def _head(self) -> Any:
         return self.network.head
 
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        checkpoint["posterior"] = vars(self.posterior).copy()
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        for name, tensor in vars(self.posterior).items():
+            saved = checkpoint.get("posterior", checkpoint["state_dict"])  # as 0.2 saved it
+            tensor.copy_(saved.pop(name))
+
     def explore(self, now: Moment, rng: np.random.Generator) -> Choice:
-        x, masks = torch.from_numpy(now.observations).to(self.mean), now.masks
-        variance = ((x @ self.covariance) * x).sum(-1).T.clamp(min=0).cpu().numpy()
+        x, masks = torch.from_numpy(now.observations).double(), now.masks
+        variance = ((x @ self.posterior.covariance) * x).sum(-1).T.clamp(min=0).numpy()
         noise = self.recipe.gp_exploration * np.sqrt(variance) * rng.standard_normal(masks.shape)
-        actions = best_allowed((x @ self.mean.T).cpu().numpy() + noise, masks)
+        actions = best_allowed((x @ self.posterior.mean.T).numpy() + noise, masks)
         return Choice(actions, np.zeros(len(masks), bool), np.ones(len(masks)))
 
+    @torch.compiler.disable
     @torch.no_grad()
     def training_step(self, episodes: list[Episode], batch_idx: int) -> Tensor:
         errors = [0.0]
         for episode in episodes:
-            value, states = 0.0, torch.from_numpy(episode.observations).to(self.mean)
+            value, states = 0.0, torch.from_numpy(episode.observations).double()
             for turn in reversed(range(len(states))):
                 value = (
                     episode.rewards[turn] * self.recipe.reward_scale + self.recipe.discount * value
                 )
                 errors.append(self._observe(states[turn], episode.actions[turn], float(value)))
-        self._head.weight.copy_(self.mean)
+        self._head.weight.copy_(self.posterior.mean)
         self.report(torch.tensor(errors).square().mean())
         return torch.zeros((), requires_grad=True)  # nothing is left for an optimiser to do
 
     def _observe(self, state: Tensor, action: int, value: float) -> float:
         """Condition the posterior on one return, and say by how much it was mispredicted."""
-        mean, covariance, span = self.mean[action], self.covariance[action], self.span[action]
+        mean, covariance, span = (
+            self.posterior.mean[action],
+            self.posterior.covariance[action],
+            self.posterior.span[action],
+        )
         projection = span @ state
         outside = state - projection
         if (novelty := float(outside @ outside)) > self.recipe.gp_threshold:

@@ -31,6 +31,7 @@ class Companion(Student, DQN):
     """
 
     kind = "companion"
+    training_curves = (*DQN.training_curves, "certainty", "teaching_probability")
     episode_type = Lesson
     remarks = (np.bool_, np.int8, np.int8, np.float32)
 

@@ -3,7 +3,8 @@
 import json
 import secrets
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -72,6 +73,9 @@ class LessonDialogue(Dialogue):
     def to_json(self) -> str:
         turns = {"turns": list(self._recorder.turns), "id": self.id}
         return json.dumps(json.loads(super().to_json()) | turns)
+
+    def _starter(self) -> Callable[[], Dialogue]:
+        return partial(self.live.start, state=self.to_json())
 
     def lesson(self) -> Lesson | None:
         """All its turns, without rewards, or None before the first."""

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import OrderedDict
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 from weakref import WeakSet
 
 import numpy as np
@@ -15,8 +15,8 @@ from gnnq.dialogue.features import layout
 from gnnq.dialogue.system import System
 from gnnq.domain import Domain, DomainLike, load_domain
 from gnnq.errors import GnnqError, check_seed, first_line
-from gnnq.files import refuse_to_overwrite
-from gnnq.policy.neural import LayerClass, NeuralPolicy, one_thread
+from gnnq.files import locked, refuse_to_overwrite
+from gnnq.policy.neural import LayerClass, NeuralPolicy
 from gnnq.policy.rule_lists import RuleLike
 from gnnq.simulator.environments import Environment
 from gnnq.training.callbacks import small_network_settings
@@ -64,7 +64,7 @@ class LiveCompanion:
         self.layout = layout(student.recipe.features, self.domain, student.recipe.action_set)
         self._memory, self._optimizer = (
             student.make_memory(self.layout),
-            student.configure_optimizers(),
+            student.make_optimizer(),
         )
         self._rng, self._lock = np.random.default_rng(seed), threading.Lock()
         self._outcomes, self._updates = Outcomes(), 0
@@ -100,8 +100,14 @@ class LiveCompanion:
         """Begin a `Dialogue`, or go on from the `state` that its `to_json` gave."""
         return LessonDialogue(self, masks, seed, state)
 
+    def __reduce__(self) -> NoReturn:
+        raise GnnqError(
+            "A LiveCompanion and its dialogues cannot be pickled, as a copy would learn apart from "
+            "it. Store dialogue.to_json(), and go on with live.start(state=...)."
+        )
+
     def explore(self, system: System, lanes: Array, observations: Array) -> tuple[Array, ...]:
-        with self._lock, one_thread():
+        with self._lock:
             self.student.reseed(self._rng)
             now = Moment(system, lanes, observations, system.masks[lanes], self._memory)
             return self.student.explore(now, self._rng)
@@ -149,7 +155,7 @@ class LiveCompanion:
         It may replace a save that it wrote or was loaded from, but not another process's.
         """
         folder, path = Path(folder), Path(folder) / STATE_FILE
-        with self._lock:
+        with self._lock, locked(path):
             if not overwrite and _stamp(path) not in self._own_saves - {None}:
                 refuse_to_overwrite(folder, "pass overwrite=True to lose what another has saved")
             state = {

@@ -1,4 +1,6 @@
+import copy
 import json
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -130,3 +132,13 @@ def test_a_new_teacher_is_not_forgotten_and_one_that_has_left_is_not_needed(tmp_
         gnnq.LiveCompanion.load(live.save(tmp_path), "demo-restaurants")
     serve(live, 40)
     assert gnnq.LiveCompanion.load(live.save(tmp_path), "demo-restaurants").student.teacher is None
+
+
+def test_a_copied_dialogue_reports_to_the_same_learner_and_a_pickle_is_refused():
+    live = companion()
+    dialogue = live.start()
+    dialogue.respond(TURNS[0])
+    live.finish(copy.deepcopy(dialogue), True)
+    assert live.policy.record.dialogues == 1
+    with pytest.raises(gnnq.GnnqError, match="to_json"):
+        pickle.dumps(dialogue)
