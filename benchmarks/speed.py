@@ -13,6 +13,7 @@ from speed_of_commands import commands, memory, start, threads, workers
 from timing import cpu_seconds, line, process, seconds, with_scale, yardstick
 
 import gnnq
+from tests.own_parts import Picky
 
 PYDIAL = {"CamRestaurants": 17.8, "SFRestaurants": 7.5, "Laptops11": 8.1}  # dialogues a second
 PYDIAL_TRAINING = 91.5 / 1000  # seconds a dialogue
@@ -28,6 +29,8 @@ def simulate():
             rate = count / seconds(gnnq.evaluate, loaded, domain, 3, count, seed=1)
             ratio = f", {rate / theirs:,.0f} times PyDial" * (policy == "handcrafted")
             line(f"evaluate {policy}, {domain}", f"{rate:,.0f} dialogues/s{ratio}")
+        rate = 1000 / seconds(gnnq.evaluate, UNIVERSAL, domain, gnnq.Environment(user=Picky), 1000)
+        line(f"evaluate {UNIVERSAL} with a Python user, {domain}", f"{rate:,.0f} dialogues/s")
 
 
 def gymnasium():
@@ -58,9 +61,8 @@ def gymnasium():
 
 def layers():
     import torch
-    from torch_geometric.data import Batch
 
-    from gnnq.graph import to_data
+    from gnnq.graph import to_batch
 
     def update(network, make_input):
         optimiser = torch.optim.AdamW(network.parameters(), fused=True)
@@ -74,8 +76,8 @@ def layers():
     for recipe in RECIPES:
         network = gnnq.load(f"{recipe}.Laptops11").network.train()
         x = torch.rand(64, network.inputs[0] + 11 * network.inputs[1])
-        graphs = [to_data(row, torch.ones(40), network.inputs[0], 11) for row in x]
-        inputs = (lambda x=x: x, lambda graphs=graphs: Batch.from_data_list(graphs))
+        layout = gnnq.DialogueEnv("Laptops11", features=gnnq.load_recipe(recipe).features).layout
+        inputs = (lambda x=x: x, lambda x=x, layout=layout: to_batch(x, layout))
         dense, dense, listed = (seconds(update, network, inputs[i]) / 0.06 for i in (0, 0, 1))
         line(
             f"update of {recipe}, batch 64, Laptops11",

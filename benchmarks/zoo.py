@@ -3,10 +3,11 @@
 import argparse
 import dataclasses
 
+from cards import model_card
+from quirks import HABITS, Restrained
+
 import gnnq
 from gnnq.catalog import shipped
-from gnnq.experiments.cards import model_card
-from gnnq.experiments.quirks import HABITS, Restrained
 from gnnq.training.run import bare_trainer, quiet_lightning
 
 DOMAINS = ["CamRestaurants", "SFRestaurants", "Laptops11"]

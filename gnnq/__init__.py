@@ -11,20 +11,24 @@ import gymnasium
 if TYPE_CHECKING:
     from gnnq import nn
     from gnnq.catalog.policies import list_pretrained
-    from gnnq.catalog.recipes import Recipe, list_recipes, load_recipe
+    from gnnq.catalog.recipes import list_recipes, load_recipe
+    from gnnq.catalog.settings import Recipe
+    from gnnq.dialogue.interpreter import Reply
     from gnnq.dialogue.notation import Act, Item
+    from gnnq.dialogue.system import System
     from gnnq.domain import Domain, load_domain
     from gnnq.errors import GnnqError
     from gnnq.evaluation import Result, evaluate, sample_dialogues
     from gnnq.experiments.confusion import confusion_matrix
+    from gnnq.language.chat import Chat
+    from gnnq.live.dialogue import Dialogue
     from gnnq.policy.base import Policy
-    from gnnq.policy.chat import Chat
-    from gnnq.policy.dialogue import Dialogue, Reply
     from gnnq.policy.export import export
     from gnnq.policy.loading import load
     from gnnq.policy.rule_lists import RuleList, Situation
     from gnnq.simulator.environments import Environment
     from gnnq.simulator.gym import DialogueEnv, DialogueVectorEnv
+    from gnnq.simulator.rewards import Turns
     from gnnq.training.data import DialogueDataModule
     from gnnq.training.dqn import DQN
     from gnnq.training.learners import A2C, ENAC, GPSarsa, learner_for
@@ -36,15 +40,19 @@ __version__ = "0.2.0"
 
 _HOMES = {
     "catalog.policies": ["list_pretrained"],
-    "catalog.recipes": ["Recipe", "list_recipes", "load_recipe"],
+    "catalog.recipes": ["list_recipes", "load_recipe"],
+    "catalog.settings": ["Recipe"],
+    "dialogue.interpreter": ["Reply"],
+    "dialogue.system": ["System"],
+    "simulator.rewards": ["Turns"],
     "dialogue.notation": ["Act", "Item"],
     "domain": ["Domain", "load_domain"],
     "errors": ["GnnqError"],
     "evaluation": ["Result", "evaluate", "sample_dialogues"],
     "experiments.confusion": ["confusion_matrix"],
     "policy.base": ["Policy"],
-    "policy.chat": ["Chat"],
-    "policy.dialogue": ["Dialogue", "Reply"],
+    "language.chat": ["Chat"],
+    "live.dialogue": ["Dialogue"],
     "policy.export": ["export"],
     "policy.loading": ["load"],
     "policy.rule_lists": ["RuleList", "Situation"],

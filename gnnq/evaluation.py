@@ -1,21 +1,22 @@
 """Scoring a policy against the simulated user, and reading its dialogues."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.features import layout
 from gnnq.dialogue.notation import decode
 from gnnq.domain import Domain, DomainLike
 from gnnq.errors import GnnqError
 from gnnq.policy.base import Policy
-from gnnq.policy.loading import PolicyLike, load
-from gnnq.simulator.batch import Ending, Purpose, Simulator
+from gnnq.policy.folders import PolicyLike
+from gnnq.policy.loading import load
+from gnnq.simulator.batch import Purpose, Simulator
 from gnnq.simulator.environments import SIMULATOR_VERSION, Environment, EnvironmentLike, environment
+from gnnq.simulator.turn_loop import Ending
 
 LANES = 256
 MEASURES = {
@@ -88,7 +89,7 @@ def evaluate(
         domain=domain.name,
         env=conditions.number,
         seed=int(seed),
-        environment=asdict(conditions),
+        environment=conditions.settings(),
         domain_fingerprint=domain.fingerprint,
     )
 
@@ -117,7 +118,7 @@ def turns_of(policy: Policy, simulator: Simulator) -> Iterator[Array]:
     actions = np.zeros(len(simulator.lanes), np.int64)
     while not simulator.finished:
         lanes = simulator.running
-        actions[lanes] = policy.decide(simulator, lanes)[0]
+        actions[lanes] = policy.decide(simulator.system, lanes)[0]
         yield simulator.step(actions)
 
 
@@ -127,11 +128,9 @@ def play(policy: Policy, simulator: Simulator) -> dict[str, Any]:
     for steps in turns_of(policy, simulator):
         ended = np.flatnonzero(steps["ending"])
         measures = np.array([steps[name][ended] for name in MEASURES.values()], float)
-        count, sums, squares = (
-            count + len(ended),
-            sums + measures.sum(1),
-            squares + (measures**2).sum(1),
-        )
+        count += len(ended)
+        sums += measures.sum(1)
+        squares += (measures**2).sum(1)
     means = sums / count
     errors = np.sqrt(np.maximum(squares / count - means**2, 0) / max(count - 1, 1))
     names = [*MEASURES, *(f"{name}_se" for name in MEASURES)]
@@ -195,24 +194,18 @@ def sample_dialogues(
 
 
 def _transcribe(policy: Policy, simulator: Simulator) -> Transcript:
-    domain, user, lane = simulator.domain, simulator.users[0], np.arange(1)
-    names, shape = simulator.actions, layout(policy.features, domain)
-    wants, asks = (decode(each, domain).items for each in (user.constraints, user.requests))
-    goal = f"{', '.join(map(str, wants))}; asks for {', '.join(item.slot for item in asks)}"
-    turns = []
+    system, lane, goal, turns = simulator.system, np.arange(1), simulator.goal(0), []
+    names = system.actions
     while not simulator.finished:
-        said, belief = str(decode(user.reply, domain)), simulator.beliefs(0)
-        heard = simulator.nbests[0, : simulator.lanes[0].hypotheses]
-        nbest = [(str(decode(each.act, domain)), float(each.score)) for each in heard]
-        allowed = [names[action] for action in np.flatnonzero(simulator.masks[0])]
-        observation, (actions, values) = (
-            simulator.observe(shape, lane)[0],
-            policy.decide(simulator, lane),
-        )
+        said, nbest = simulator.utterance(0)
+        belief = system.beliefs(0)
+        allowed = [names[action] for action in np.flatnonzero(system.masks[0])]
+        observation = system.observe(policy.features, lane)[0]
+        actions, values = policy.decide(system, lane)
         (step,) = simulator.step(actions, refill=False)
         q_values = None if values is None else dict(zip(names, values[0].tolist(), strict=True))
         action = names[step.action] if step.action >= 0 else None
-        system = str(decode(simulator.states[0].spoken, domain))
-        turns.append(Turn(said, nbest, belief, allowed, q_values, action, system, observation))
+        act = str(decode(system.frame(0).spoken, system.domain))
+        turns.append(Turn(said, nbest, belief, allowed, q_values, action, act, observation))
     outcome = bool(step.success), bool(step.strict_success), float(step.total_reward)
     return Transcript(goal, turns, Ending(step.ending).name.lower(), *outcome)

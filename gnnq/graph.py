@@ -1,62 +1,84 @@
-"""An observation as a PyG graph: node 0 is the I-node, and each constraint slot has an S-node."""
+"""The typed graph as PyG sees it: observations as `Data` and `Batch`, and back."""
 
 import functools
-from enum import IntEnum
+from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
-from torch_geometric.data import Data
+from torch_geometric.data import Batch, Data
+
+from gnnq.dialogue.layout import Layout
+from gnnq.dialogue.typed_graph import NO_EDGE, TypedGraph, plain_graph
 
 
-class NodeType(IntEnum):
-    INDEPENDENT = 0
-    SLOT = 1
+class EdgeList(NamedTuple):
+    """A graph's edges, sorted by target, and its nodes' types."""
+
+    edge_index: Tensor
+    edge_type: Tensor
+    node_type: Tensor
 
 
-class EdgeType(IntEnum):
-    I_TO_S = 0
-    S_TO_I = 1
-    S_TO_S = 2
-
-
-@functools.cache
-def full_graph(slots: int) -> tuple[Tensor, Tensor, Tensor]:
-    """`edge_index`, `edge_type` and `node_type` of all edges but self-loops, sorted by target."""
+@functools.lru_cache(maxsize=256)
+def edge_list(graph: TypedGraph) -> EdgeList:
+    target, source = np.nonzero(graph.edge_types != NO_EDGE)
+    node_types = np.repeat(np.arange(len(graph.counts)), graph.counts)
     with torch.inference_mode(False):
-        target, source = (~torch.eye(slots + 1, dtype=torch.bool)).nonzero().T
-        edge_type = torch.full_like(source, EdgeType.S_TO_S)
-        edge_type[source == 0], edge_type[target == 0] = EdgeType.I_TO_S, EdgeType.S_TO_I
-        return torch.stack([source, target]), edge_type, torch.arange(slots + 1).clamp(max=1)
+        arrays = np.stack([source, target]), graph.edge_types[target, source], node_types
+        return EdgeList(*map(torch.tensor, arrays))
 
 
-def split(observations: Tensor, global_width: int, slot_width: int) -> tuple[Tensor, Tensor]:
-    """Observations as the I-node's `[batch, width]` and the S-nodes' `[batch, slots, width]`."""
-    return observations[:, :global_width], observations[:, global_width:].unflatten(
-        1, (-1, slot_width)
+def full_graph(slots: int) -> EdgeList:
+    """The paper's graph: node 0 is the I-node, and every node hears every other."""
+    return edge_list(plain_graph(slots))
+
+
+def split(observations: Tensor, widths: Sequence[int], counts: Sequence[int]) -> list[Tensor]:
+    """Observations as a `[batch, nodes, width]` tensor for each node type."""
+    shapes = list(zip(counts, widths, strict=True))
+    parts = observations.split([count * width for count, width in shapes], dim=1)
+    return [part.unflatten(1, shape) for part, shape in zip(parts, shapes, strict=True)]
+
+
+def _padded(xs: Sequence[Tensor]) -> Tensor:
+    """`[batch * nodes, width]`. The narrower types' rows end in zeros."""
+    width = max(x.size(2) for x in xs)
+    return torch.cat([pad(x, (0, width - x.size(2))) for x in xs], dim=1).flatten(0, 1)
+
+
+def to_data(observation: Tensor, layout: Layout, action_mask: Tensor | None = None) -> Data:
+    """One observation as a graph."""
+    x = _padded(split(observation[None], layout.widths, layout.graph.counts))
+    edges = {name: each.clone() for name, each in edge_list(layout.graph)._asdict().items()}
+    return Data(x=x, action_mask=action_mask, **edges)
+
+
+def to_batch(observations: Tensor, layout: Layout) -> Batch:
+    """A batch of observations as one `Batch`, much faster than `Batch.from_data_list`."""
+    return batch_of(split(observations, layout.widths, layout.graph.counts), layout.graph)
+
+
+def batch_of(xs: Sequence[Tensor], graph: TypedGraph) -> Batch:
+    size, nodes, device = xs[0].size(0), len(graph.nodes), xs[0].device
+    edge_index, edge_type, node_type = (each.to(device) for each in edge_list(graph))
+    ptr = nodes * torch.arange(size + 1, device=device)
+    return Batch(
+        x=_padded(xs),
+        edge_index=(edge_index[:, None] + ptr[:-1, None]).flatten(1),
+        edge_type=edge_type.repeat(size),
+        node_type=node_type.repeat(size),
+        batch=torch.arange(size, device=device)[:, None].expand(-1, nodes).flatten(),
+        ptr=ptr,
     )
 
 
-def to_data(observation: Tensor, action_mask: Tensor, global_width: int, slots: int) -> Data:
-    """One observation as a graph. The narrower rows of `x` are padded with zeros."""
-    slot_width = (len(observation) - global_width) // slots
-    width = max(global_width, slot_width)
-    x_i = pad(observation[:global_width], (0, width - global_width))
-    x_s = pad(observation[global_width:].view(slots, slot_width), (0, width - slot_width))
-    edge_index, edge_type, node_type = (each.clone() for each in full_graph(slots))
-    return Data(
-        x=torch.cat([x_i[None], x_s]),
-        node_type=node_type,
-        edge_index=edge_index,
-        edge_type=edge_type,
-        action_mask=action_mask,
-    )
-
-
-def to_observations(data: Data, global_width: int, slot_width: int) -> Tensor:
-    """The inverse of `to_data`, for a `Data` or for a `Batch` of graphs of one size."""
+def to_observations(data: Data, *widths: int) -> Tensor:
+    """The inverse of `to_data` and `to_batch`, for graphs of one size."""
     graphs = getattr(data, "num_graphs", 1)
     if graphs > 1 and len(data.ptr.diff().unique()) > 1:
         raise ValueError("The graphs of one batch must all have the same number of slots.")
-    x = data.x.view(graphs, -1, data.x.size(1))
-    return torch.cat([x[:, 0, :global_width], x[:, 1:, :slot_width].flatten(1)], dim=1)
+    rows = (data.x[data.node_type == kind, :width] for kind, width in enumerate(widths))
+    return torch.cat([x.reshape(graphs, x.numel() // graphs) for x in rows], dim=1)

@@ -48,7 +48,7 @@ class Exhausting(gnnq.Policy):
 
     def decide(self, system, lanes):
         cycle = [0, 3, 11, 11, 11, 11, 11, 11, 10, 10]
-        return np.take(cycle, system.states["turn"][lanes] - 1, mode="wrap"), None
+        return np.take(cycle, system.frames["turn"][lanes, 0] - 1, mode="wrap"), None
 
 
 def test_strict_success_fails_only_where_constraints_were_dropped():

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from gnnq.catalog import shipped
-from gnnq.catalog.recipes import Architecture
+from gnnq.catalog.settings import Architecture
 from gnnq.errors import GnnqError
 from gnnq.files import read_settings, validate
 
-FORMAT = 1
+FORMAT = 2
 RECORD_FILE = "policy.json"
 WEIGHTS_FILE = "policy.safetensors"
 EXPORT_FILE = "policy.onnx"
@@ -27,7 +27,7 @@ class PolicyRecord:
         architecture: The network's shape, with the id of its feature set.
         action_set: The id of its summary actions.
         slots: The constraint slots that it needs, or None if it fits any domain.
-        inputs: The widths of the I-node's input and of an S-node's.
+        inputs: The width of each node type's input.
         vocabulary: For `flat-1`, a hash of the slots' values, to which its inputs are tied.
         recipe: Every setting of the training run.
         domains: The fingerprint of each domain that it was trained on.
@@ -41,7 +41,7 @@ class PolicyRecord:
     architecture: Architecture
     action_set: str
     slots: tuple[str, ...] | None
-    inputs: tuple[int, int]
+    inputs: tuple[int, ...]
     vocabulary: str | None = None
     recipe: dict[str, Any] = field(default_factory=dict)
     domains: dict[str, str] = field(default_factory=dict)
@@ -58,9 +58,9 @@ class PolicyRecord:
 def read_record(folder: Path, name: str = RECORD_FILE) -> PolicyRecord:
     path = folder / name
     data = read_settings(path)
-    if isinstance(data, dict) and data.get("format") != FORMAT:
+    if isinstance(data, dict) and data.get("format") not in range(1, FORMAT + 1):
         raise GnnqError(
-            f"{path} has format {data.get('format')!r}, and this gnnq reads format {FORMAT}. "
+            f"{path} has format {data.get('format')!r}, and this gnnq reads up to {FORMAT}. "
             "If it is newer, upgrade gnnq."
         )
     return validate(PolicyRecord, data, path)

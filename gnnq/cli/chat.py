@@ -7,7 +7,7 @@ from gnnq.cli import options, printable
 from gnnq.errors import GnnqError
 
 if TYPE_CHECKING:
-    from gnnq.policy.chat import Chat
+    from gnnq.language.chat import Chat
 
 HELP = "Type English, or acts such as inform(area=north). Also: /beliefs, /q, /heard, /quit."
 
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from gnnq.policy.chat import Chat
+    from gnnq.language.chat import Chat
 
     chat = Chat(options.load_policy(args), args.domain, args.seed)
     print(printable(f"{HELP}\n\ngnnq: {chat.greeting}"))

@@ -26,7 +26,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from gnnq.dialogue.action_sets import action_names
+    from gnnq.catalog.settings import teacher_of
+    from gnnq.dialogue.typed_graph import graph_of
     from gnnq.domain import load_domain
     from gnnq.experiments import teaching
     from gnnq.experiments.scores import ResultsFile, to_csv
@@ -58,10 +59,10 @@ def run(args: Namespace) -> None:
         "companion.csv": to_csv(teaching.SUMMARY_COLUMNS, summary),
         "curves.png": to_png(teaching_curves(rows, teaching.acceptable_rate(rows, TEACHER))),
     }
-    if taught := [each for each in methods if each.teacher]:
+    if taught := [each for each in methods if teacher_of(each)]:
         last = taught[-1]
         own = [row for row in rows if row["recipe"] == last.name]
-        actions = action_names(last.action_set, domain.constraints)
+        actions = graph_of(domain, last.action_set).action_names
         files["confusion.png"] = to_png(pooled_confusion(own, actions))
     write_files({folder / name: content for name, content in files.items()})
     _show_means(f"Means over seeds, from {folder / 'companion.csv'}", summary)

@@ -1,23 +1,31 @@
-import dataclasses
-import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_type_hints
 
+from docstring_parser import parse
 from jsonargparse import ArgumentParser, Namespace
 
-from gnnq.catalog.recipes import Architecture, Recipe, list_recipes
+from gnnq.catalog.recipes import list_recipes
+from gnnq.catalog.settings import RECIPE_CLASSES, Architecture
 from gnnq.cli import options, printable
 from gnnq.errors import GnnqError
 
 if TYPE_CHECKING:
     from gnnq.training.plan import Plan
 
-_MEANINGS = dict(
-    re.findall(r"^ +(\w+): (.+)$", f"{Architecture.__doc__}{Recipe.__doc__}", re.MULTILINE)
-)
-RECIPE: dict[str, Any] = {
-    f.name: (f.type, _MEANINGS.get(f.name, "")) for f in dataclasses.fields(Recipe)
+
+def _settings_of(kind: type[Architecture]) -> dict[str, Any]:
+    """The type and meaning of each setting that the class adds."""
+    types = get_type_hints(kind)
+    attributes = parse(kind.__doc__ or "").params
+    return {each.arg_name: (types[each.arg_name], each.description) for each in attributes}
+
+
+GROUPS = {
+    parse(kind.__doc__ or "").short_description: _settings_of(kind)
+    for learner in RECIPE_CLASSES.values()
+    for kind in reversed(learner.__mro__[:-1])
 }
+RECIPE = {name: each for group in GROUPS.values() for name, each in group.items()}
 PLAN = ("config", "from", "domain", "env", "seed", "out")
 
 
@@ -40,7 +48,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--accelerator", default="cpu", help="Lightning's: cpu, cuda, ...")
     options.add_overrides(parser, "changes to the environment", options.ENVIRONMENT)
-    options.add_overrides(parser, "changes to the recipe", RECIPE)
+    for title, settings in GROUPS.items():
+        options.add_overrides(parser, str(title).partition(". ")[0].rstrip("."), settings)
 
 
 def run(args: Namespace) -> None:
@@ -49,17 +58,18 @@ def run(args: Namespace) -> None:
 
     if args.resume:
         given = options.overrides(args, dict.fromkeys([*PLAN, *options.ENVIRONMENT, *RECIPE]))
-        for name in given.keys() - {"layer"}:
+        code = {name: each for name, each in given.items() if callable(each)}
+        for name in given.keys() - {"layer", *code}:
             raise GnnqError(f"A resumed run keeps its settings, so leave out --{name}.")
         with resumed_run(Path(args.resume)) as folder:
-            plan = Plan.resumed(folder, args.layer, args.dialogues, args.wandb)
+            plan = Plan.resumed(folder, args.layer, code, args.dialogues, args.wandb)
             _carry_out(plan, folder, args.accelerator)
         return
     plan = Plan.new(
         config=args.config,
         start=args["from"],
         changes=options.overrides(args, RECIPE),
-        environment=options.overrides(args, options.ENVIRONMENT),
+        conditions=options.overrides(args, options.ENVIRONMENT),
         wandb=args.wandb,
         **options.overrides(args, dict.fromkeys(["domain", "env", "dialogues", "seed"])),
     )
@@ -75,10 +85,8 @@ def _carry_out(plan: "Plan", folder: Path, accelerator: str) -> None:
     from gnnq.evaluation import evaluate, sample_dialogues
     from gnnq.training.run import train
 
-    policy, task = (
-        train(plan, folder, domains, environments, accelerator),
-        (domains[0], environments[0]),
-    )
+    policy = train(plan, folder, domains, environments, accelerator)
+    task = domains[0], environments[0]
     policy.name = str(folder / "policy")
     show_results([evaluate(each, *task) for each in (policy, "handcrafted", "heuristic")])
     print(printable(f"{sample_dialogues(policy, *task)[0]}\n\nThe policy is in {policy.name}."))

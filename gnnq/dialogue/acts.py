@@ -5,8 +5,8 @@ The same record serves as any short list of items: a goal's constraints, a query
 
 from enum import IntEnum
 
-from gnnq.dialogue.chance import below
-from gnnq.dialogue.compiled import Record, record, rule
+from gnnq.dialogue.compiled import Record, jit, record
+from gnnq.dialogue.rng import below
 from gnnq.domain.domain import MAX_CONSTRAINTS
 
 
@@ -30,6 +30,14 @@ class Kind(IntEnum):
 
 USER_KINDS = 14
 
+
+class Op(IntEnum):
+    """How an item compares its slot with its value."""
+
+    EQUAL = 0
+    NOT_EQUAL = 1
+
+
 # An item's slot is a place in `Domain.slots`, or:
 NO_SLOT = -1  # as in inform(=dontcare)
 TYPE = -2  # as in inform(type=restaurant)
@@ -42,84 +50,84 @@ UNKNOWN = -4  # a value that the slot does not have
 
 MAX_ITEMS = MAX_CONSTRAINTS + 8
 
-ITEM = record(value="i4", slot="i2", negated="u1", kind="u1")  # `kind` is for agenda entries
+ITEM = record(value="i4", slot="i2", op="u1", kind="u1")  # `kind` is for agenda entries
 ACT = record(kind="i4", count="i4", items=(ITEM, MAX_ITEMS))
 HYPOTHESIS = record(score="f8", act=ACT)
 
 
-@rule
+@jit
 def begin(act: Record, kind: int) -> None:
     act.kind = kind
     act.count = 0
 
 
-@rule
-def add(act: Record, slot: int, value: int, negated: bool = False) -> None:
+@jit
+def add(act: Record, slot: int, value: int, op: int = Op.EQUAL.value) -> None:
     if act.count < MAX_ITEMS:
         item = act.items[act.count]
-        item.slot, item.value, item.negated = slot, value, negated
+        item.slot, item.value, item.op = slot, value, op
         act.count += 1
 
 
-@rule
+@jit
 def append(act: Record, item: Record) -> None:
     if act.count < MAX_ITEMS:
         act.items[act.count] = item
         act.count += 1
 
 
-@rule
+@jit
 def copy(source: Record, target: Record) -> None:
     target.kind, target.count = source.kind, source.count
     for i in range(source.count):
         target.items[i] = source.items[i]
 
 
-@rule
+@jit
 def remove(act: Record, index: int) -> None:
     act.count -= 1
     for i in range(index, act.count):
         act.items[i] = act.items[i + 1]
 
 
-@rule
-def find(act: Record, slot: int, negated: bool = False) -> int:
+@jit
+def find(act: Record, slot: int, op: int = Op.EQUAL.value) -> int:
     """The index of the first item on `slot`, or -1."""
     for i in range(act.count):
-        if act.items[i].slot == slot and act.items[i].negated == negated:
+        if act.items[i].slot == slot and act.items[i].op == op:
             return i
     return -1
 
 
-@rule
-def value_of(act: Record, slot: int, negated: bool = False) -> int:
-    index = find(act, slot, negated)
+@jit
+def value_of(act: Record, slot: int, op: int = Op.EQUAL.value) -> int:
+    index = find(act, slot, op)
     return int(act.items[index].value) if index >= 0 else NO_VALUE
 
 
-@rule
-def discard(act: Record, slot: int, negated: bool = False) -> None:
-    index = find(act, slot, negated)
+@jit
+def discard(act: Record, slot: int, op: int = Op.EQUAL.value) -> None:
+    index = find(act, slot, op)
     if index >= 0:
         remove(act, index)
 
 
-@rule
-def position(act: Record, slot: int, value: int, negated: bool = False) -> int:
+@jit
+def position(act: Record, slot: int, value: int, op: int = Op.EQUAL.value) -> int:
     """The index of the first item that is exactly this one, or -1."""
     for i in range(act.count):
         item = act.items[i]
-        if item.slot == slot and item.value == value and item.negated == negated:
+        if item.slot == slot and item.value == value and item.op == op:
             return i
     return -1
 
 
-@rule
+@jit
 def contains(act: Record, item: Record) -> bool:
-    return position(act, item.slot, item.value, item.negated == 1) >= 0
+    return position(act, item.slot, item.value, item.op) >= 0
 
 
-@rule
+@jit
 def equal(one: Record, other: Record) -> bool:
     """Whether two acts are the same but for the order of their items."""
     if one.kind != other.kind or one.count != other.count:
@@ -130,7 +138,7 @@ def equal(one: Record, other: Record) -> bool:
     return True
 
 
-@rule
+@jit
 def shuffle(act: Record, count: int, rng: Record) -> None:
     """Keep `count` of the items, chosen and ordered at random."""
     for i in range(count):
@@ -140,24 +148,24 @@ def shuffle(act: Record, count: int, rng: Record) -> None:
     act.count = count
 
 
-@rule
+@jit
 def keep_random(act: Record, most: int, rng: Record) -> None:
     if act.count > most:
         shuffle(act, most, rng)
 
 
-@rule
+@jit
 def is_none_act(act: Record) -> bool:
     """Whether a system act says that nothing, or nothing more, was found."""
     return bool(act.kind == Kind.INFORM and act.count > 0 and act.items[0].value == NO_NAME)
 
 
-@rule
+@jit
 def is_no_more(act: Record) -> bool:
-    return is_none_act(act) and bool(act.count > 1 and act.items[1].negated == 1)
+    return is_none_act(act) and bool(act.count > 1 and act.items[1].op == Op.NOT_EQUAL)
 
 
-@rule
+@jit
 def offered_name(act: Record, name_slot: int) -> int:
     """The entity that a system act offers or answers about, or `NO_VALUE`."""
     if act.kind == Kind.INFORM and act.count > 0 and act.items[0].slot == name_slot:

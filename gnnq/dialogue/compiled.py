@@ -1,4 +1,4 @@
-"""How the dialogue rules are compiled: records for state, `@rule` inside, `@kernel` at the door.
+"""How the engine is compiled: records for state, `@jit` inside, `@kernel` at the door.
 
 Compiled code allocates nothing and counts no references, so passing an array costs no more than
 passing its address. It checks no bounds either: every list in a record checks its own capacity.
@@ -39,7 +39,7 @@ def record(**fields: Any) -> np.dtype[Any]:
     return np.dtype((np.record, layout | {"itemsize": size + -size % 8}))
 
 
-def rule(function: Function) -> Function:
+def jit(function: Function) -> Function:
     """Let compiled code call `function`."""
     return cast(Function, register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function))
 
@@ -68,7 +68,7 @@ def _cache_folder() -> Path | None:
     """A folder named after all the compiled source, as Numba misses edits to a callee's file."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256(f"{numba.__version__} {config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
-    sources = [*package.glob("dialogue/*.py"), *package.glob("simulator/*.py")]
+    sources = [*package.glob("dialogue/*.py"), *package.glob("simulator/**/*.py")]
     for path in sorted([package / "domain/domain.py", *sources]):
         digest.update(path.read_bytes())
     root = config.CACHE_DIR or platformdirs.user_cache_path("gnnq") / "compiled"  # type: ignore[attr-defined]

@@ -1,10 +1,10 @@
-"""All that the system knows about one dialogue."""
+"""All that the system knows about one dialogue: a `STATE`, and a `FRAME` for each domain."""
 
 from enum import IntEnum
 
 from gnnq.dialogue.acts import ACT, DONTCARE, NO_VALUE, USER_KINDS, Kind, begin
-from gnnq.dialogue.chance import STREAM
-from gnnq.dialogue.compiled import Record, record, rule
+from gnnq.dialogue.compiled import Record, jit, record
+from gnnq.dialogue.rng import STREAM
 from gnnq.domain.domain import MAX_INFORMABLE, MAX_SLOTS
 
 
@@ -22,7 +22,8 @@ METHODS = 5
 MAX_BELIEFS = 160  # when the list is full, the weakest belief makes room
 MAX_OFFERED = 64  # when the list is full, the oldest offer is forgotten
 
-BELIEF = record(probability="f8", support="f8", value="i4", slot="i4")
+# A belief is about a condition on a slot. That of equality is the value's own code.
+BELIEF = record(probability="f8", support="f8", condition="i4", slot="i4")
 SLOT_STATE = record(
     # The three strongest beliefs (dontcare competes), and the two special ones.
     p1="f8",
@@ -45,11 +46,13 @@ SLOT_STATE = record(
     agreement="f4",  # the share of matches with the value of the one next on offer
 )
 STATE = record(
-    rng=STREAM,
+    focus="i4",  # the domain that is being talked about
     masks="u1",
     mask_bye="u1",
-    action_set="u1",
-    turn="i4",
+)
+FRAME = record(
+    rng=STREAM,
+    turn="i4",  # the user's turns in this domain
     # Beliefs.
     method=("f8", METHODS),
     kinds=("f8", USER_KINDS),  # this turn's score for each kind of act
@@ -85,64 +88,64 @@ STATE = record(
 )
 
 
-@rule
-def reset(ontology: Record, state: Record) -> None:
-    """Start a dialogue: nothing is known, and the system has said hello."""
-    state.turn = state.belief_count = state.repeats = state.offers = state.offered_count = 0
-    state.wants_alternatives = state.repeated = state.new_offer = state.surveyed = 0
-    state.offer_refused = state.offer_pursued = state.confidence = state.mean_confidence = 0
-    state.last_offered = NO_VALUE
-    state.mode = Method.BY_CONSTRAINTS
-    state.accepted.count = 0
-    state.matches = -1
-    begin(state.spoken, Kind.HELLO)
-    begin(state.previous, Kind.HELLO)
+@jit
+def reset(ontology: Record, frame: Record) -> None:
+    """Start afresh: nothing is known, and the system has said hello."""
+    frame.turn = frame.belief_count = frame.repeats = frame.offers = frame.offered_count = 0
+    frame.wants_alternatives = frame.repeated = frame.new_offer = frame.surveyed = 0
+    frame.offer_refused = frame.offer_pursued = frame.confidence = frame.mean_confidence = 0
+    frame.last_offered = NO_VALUE
+    frame.mode = Method.BY_CONSTRAINTS
+    frame.accepted.count = 0
+    frame.matches = -1
+    begin(frame.spoken, Kind.HELLO)
+    begin(frame.previous, Kind.HELLO)
     for method in range(METHODS):
-        state.method[method] = method == Method.NONE
-    for slot in range(ontology.requestable):
-        state.requested[slot] = 0
-    for slot in range(ontology.informable):
-        known = state.slots[slot]
+        frame.method[method] = method == Method.NONE
+    for slot in range(ontology.num_requestable):
+        frame.requested[slot] = 0
+    for slot in range(ontology.num_informable):
+        known = frame.slots[slot]
         known.p1 = known.p2 = known.p3 = known.dontcare = known.doubt = known.volunteered = 0
         known.requests = known.checks = 0
         known.none = 1
         known.v1, known.v2 = 0, runner_up(ontology, slot, 0)
 
 
-@rule
+@jit
 def runner_up(ontology: Record, slot: int, best: int) -> int:
     """The second value of a slot in which no other than `best` has any belief."""
     if best != 0:
         return 0
-    return 1 if ontology.slots[slot].values > 1 else DONTCARE
+    return 1 if ontology.slots[slot].num_values > 1 else DONTCARE
 
 
-@rule
-def thanked(state: Record) -> bool:
-    return bool(state.kinds[Kind.THANKYOU.value] > 0.5 or state.kinds[Kind.ACK.value] > 0.5)
+@jit
+def thanked(frame: Record) -> bool:
+    return bool(frame.kinds[Kind.THANKYOU.value] > 0.5 or frame.kinds[Kind.ACK.value] > 0.5)
 
 
-@rule
-def was_offered(state: Record, name: int) -> bool:
+@jit
+def was_offered(frame: Record, name: int) -> bool:
     """Whether `name` has been offered since the last none-act."""
-    for i in range(min(state.offered_count, MAX_OFFERED)):  # noqa: SIM110
-        if state.offered[i] == name:
+    for i in range(min(frame.offered_count, MAX_OFFERED)):  # noqa: SIM110
+        if frame.offered[i] == name:
             return True
     return False
 
 
-@rule
-def asked_count(ontology: Record, state: Record) -> int:
+@jit
+def asked_count(ontology: Record, frame: Record) -> int:
     count = 0
-    for slot in range(ontology.requestable):
-        count += int(state.requested[slot] > 0.5)
+    for slot in range(ontology.num_requestable):
+        count += int(frame.requested[slot] > 0.5)
     return count
 
 
-@rule
-def concrete_count(state: Record) -> int:
+@jit
+def concrete_count(frame: Record) -> int:
     """How many slots are accepted with another value than dontcare."""
     count = 0
-    for i in range(state.accepted.count):
-        count += int(state.accepted.items[i].value != DONTCARE)
+    for i in range(frame.accepted.count):
+        count += int(frame.accepted.items[i].value != DONTCARE)
     return count

@@ -101,6 +101,7 @@ class Domain:
         synonyms: For typed chat, `{slot: {value: other ways to say it}}`.
         aliases: For typed chat, `{slot: other names for it}`.
         bins: The constraint slots whose values are ranges.
+        domains: If it is made of several domains, those. It then has no slots of its own.
     """
 
     name: str
@@ -112,6 +113,7 @@ class Domain:
     synonyms: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     bins: Mapping[str, Bins] = field(default_factory=dict)
+    domains: Mapping[str, "Domain"] = field(default_factory=dict)
 
     @classmethod
     def from_columns(
@@ -127,7 +129,7 @@ class Domain:
         roles = dict.fromkeys(sorted(constraints), Role.CONSTRAINT) | {"name": Role.NAME}
         roles |= {slot: Role.INFORMABLE for slot in informable if slot not in roles}
         roles |= {slot: Role.DETAIL for slot in columns if slot not in roles}
-        cells = np.empty((len(columns["name"]), len(roles)), np.int32)
+        cells = np.empty((len(columns["name"]), len(roles)), np.int32, order="F")
         slots = []
         for place, (slot, role) in enumerate(roles.items()):
             values = dict.fromkeys(informable.get(slot, ()))
@@ -140,6 +142,16 @@ class Domain:
             cells[:, place] = np.fromiter(map(codes.__getitem__, columns[slot]), np.int32)
             slots.append(Slot(slot, role, tuple(codes), len(values), len(present)))
         return cls(name, kind, tuple(slots), cells, tuple(columns), tuple(informable))
+
+    @classmethod
+    def joined(cls, name: str, domains: Mapping[str, "Domain"]) -> "Domain":
+        """Several domains as one."""
+        return cls(name, "item", (), np.zeros((0, 0), np.int32), (), (), domains=dict(domains))
+
+    @cached_property
+    def parts(self) -> tuple["Domain", ...]:
+        """The domains that it is made of, each with a frame in the state. Usually only itself."""
+        return tuple(self.domains.values()) or (self,)
 
     @cached_property
     def constraints(self) -> tuple[str, ...]:

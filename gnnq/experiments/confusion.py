@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from gnnq.domain import DomainLike
 from gnnq.evaluation import check_count, simulator_for
 from gnnq.policy.base import NO_ADVICE
-from gnnq.policy.loading import PolicyLike, load
+from gnnq.policy.folders import PolicyLike
+from gnnq.policy.loading import load
 from gnnq.policy.rule_lists import RuleLike, RuleList
 from gnnq.simulator.environments import EnvironmentLike, environment
 from gnnq.training.pictures import draw_shares, label_cell
@@ -31,11 +32,12 @@ def confusion_matrix(
     adviser, pupil = (RuleList(each, action_set=policy.action_set) for each in (teacher, policy))
     adviser.check(domain)
     simulator = simulator_for(pupil, domain, [environment(env, **settings)], dialogues, seed)
-    names, actions = simulator.actions, np.zeros(len(simulator.lanes), np.int64)
+    system = simulator.system
+    names, actions = system.actions, np.zeros(len(simulator.lanes), np.int64)
     counts = np.zeros((len(names), len(names)), np.int64)
     while not simulator.finished:
         lanes = simulator.running
-        advice, actions[lanes] = adviser.advise(simulator, lanes), pupil.decide(simulator, lanes)[0]
+        advice, actions[lanes] = adviser.advise(system, lanes), pupil.decide(system, lanes)[0]
         steps = simulator.step(actions)[lanes]
         counted = (advice != NO_ADVICE) & (steps["ending"] == 0)  # nobody hears a last turn
         np.add.at(counts, (advice[counted], steps["action"][counted]), 1)

@@ -14,22 +14,23 @@ from typing import Any
 
 from lightning.pytorch.callbacks import LambdaCallback
 
-from gnnq.catalog.recipes import Recipe
+from gnnq.catalog.settings import Recipe, teacher_of
 from gnnq.domain import Domain
 from gnnq.evaluation import evaluate
 from gnnq.experiments.scores import MEASURES
 from gnnq.policy.base import LearnedPolicy, Policy
-from gnnq.policy.loading import import_layer, load
-from gnnq.policy.neural import LAYERS
+from gnnq.policy.loading import load
+from gnnq.policy.networks import LAYERS, import_layer
 from gnnq.simulator.environments import SIMULATOR_VERSION, Environment
 from gnnq.training.data import DialogueDataModule
 from gnnq.training.learner import Learner
 from gnnq.training.learners import learner_for
+from gnnq.training.rollouts import Update
 from gnnq.training.run import bare_trainer, quiet_lightning
 
 SCORED_CODE = (
     *(f"{name}/**/*.py" for name in ("dialogue", "simulator", "nn", "policy", "training")),
-    *("catalog/recipes.py", "graph.py", "evaluation.py"),
+    *("catalog/settings.py", "graph.py", "evaluation.py"),
 )
 
 
@@ -84,20 +85,22 @@ class Job:
         module, started = learner_for(self.recipe), time.process_time()
         policies: list[tuple[Policy, float]] = []
 
-        def keep_policy(is_over: bool = False) -> None:
+        def keep_policy(update: Update | None = None) -> None:
             for budget in self.budgets[len(policies) :]:
-                if is_over or module.dialogues > budget:
+                if update is None or update.dialogues > budget:
                     policies.append((module.policy, time.process_time() - started))
 
         self.fit(module, keep_policy, logger)
-        keep_policy(is_over=True)
+        keep_policy()
         kept = zip(self.identities(), policies, strict=True)
         return [identity | self.scores(*policy) for identity, policy in kept]
 
-    def fit(self, module: Learner, watch: Callable[[], None], logger: Any) -> DialogueDataModule:
+    def fit(
+        self, module: Learner, watch: Callable[[Update], None], logger: Any
+    ) -> DialogueDataModule:
         """Train without validation, calling `watch` before each update."""
         data = DialogueDataModule(self.domain, self.env, self.budgets[-1], self.seed, epochs=1)
-        watcher = LambdaCallback(on_train_batch_start=lambda *_: watch())
+        watcher = LambdaCallback(on_train_batch_start=lambda _, __, update, ___: watch(update))
         with quiet_lightning():
             trainer = bare_trainer(limit_val_batches=0, callbacks=[watcher], logger=logger)
             trainer.fit(module, datamodule=data)
@@ -112,7 +115,7 @@ class Job:
 def recipe_hash(recipe: Recipe) -> str:
     """`SETTINGS-CODE`: a hash of every setting and a teacher's weights, then one of the source."""
     settings = json.dumps(dataclasses.asdict(recipe) | {"name": None}, sort_keys=True)
-    if recipe.teacher and isinstance(teacher := load(recipe.teacher), LearnedPolicy):
+    if teacher_of(recipe) and isinstance(teacher := load(teacher_of(recipe)), LearnedPolicy):
         settings += teacher.record.checksum
     code = _own_code()
     if recipe.layer not in LAYERS:
@@ -133,6 +136,6 @@ def _own_code() -> str:
     return "".join(parts)
 
 
-def _changes(settings: Any) -> dict[str, Any]:
-    defaults = dataclasses.asdict(type(settings)())
-    return {k: v for k, v in dataclasses.asdict(settings).items() if v != defaults[k]}
+def _changes(env: Environment) -> dict[str, Any]:
+    defaults = Environment().settings()
+    return {name: value for name, value in env.settings().items() if value != defaults.get(name)}

@@ -1,7 +1,7 @@
 """Results as Markdown and LaTeX tables beside the published figures, and as learning curves."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -32,28 +32,22 @@ class Table(NamedTuple):
     rows: list[list[str]]  # the headings first
 
     def markdown(self) -> str:
-        cells = [[re.sub(r"([\\|*_`<>\[\]$&~])", r"\\\1", c) for c in row] for row in self.rows]
-        lines = [f"| {' | '.join(row)} |" for row in cells]
-        return "\n".join(
-            [f"### {self.title}", "", lines[0], "|---" * len(cells[0]) + "|", *lines[1:], ""]
-        )
+        text = self._formatted("github", lambda cell: re.sub(r"([\\|*_`<>\[\]$&~])", r"\\\1", cell))
+        return f"### {self.title}\n\n{text}\n"
 
     def latex(self) -> str:
-        def escape(text: str) -> str:
-            return re.sub(r"[\\~^±&%$#_{}<>|\[\]*]", lambda m: _LATEX.get(m[0], "\\" + m[0]), text)
+        text = self._formatted("latex_raw", _in_latex)
+        return f"\\begin{{table}}\n\\caption{{{_in_latex(self.title)}}}\n{text}\n\\end{{table}}\n"
 
-        lines = [" & ".join(map(escape, row)) + r" \\" for row in self.rows]
-        body = [
-            rf"\begin{{tabular}}{{l{'r' * (len(self.rows[0]) - 1)}}}",
-            r"\hline",
-            lines[0],
-            r"\hline",
-            *lines[1:],
-        ]
-        caption = rf"\caption{{{escape(self.title)}}}"
-        return "\n".join(
-            [r"\begin{table}", caption, *body, r"\hline", r"\end{tabular}", r"\end{table}", ""]
+    def _formatted(self, style: str, escape: Callable[[str], str]) -> str:
+        headings, *rows = ([escape(cell) for cell in row] for row in self.rows)
+        return pd.DataFrame(rows, columns=headings).to_markdown(
+            index=False, tablefmt=style, disable_numparse=True, stralign=None
         )
+
+
+def _in_latex(text: str) -> str:
+    return re.sub(r"[\\~^±&%$#_{}<>|\[\]*]", lambda m: _LATEX.get(m[0], "\\" + m[0]), text)
 
 
 def tables(results: pd.DataFrame, baseline: str | None = None) -> list[Table]:

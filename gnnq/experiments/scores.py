@@ -5,8 +5,12 @@ import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+import pandas as pd
+
+from gnnq.domain.spelling import slot_name
+from gnnq.domain.tables import read_separated
 from gnnq.errors import GnnqError
 from gnnq.files import locked, write_files
 
@@ -20,6 +24,32 @@ PROVENANCE = (
     "simulator_version",
 )
 COLUMNS = (*RUN, *MEASURES, *PROVENANCE, "cpu_seconds")
+_WHOLE, _DECIMAL = r"[0-9]{1,19}([.,]0)?", r"-?[0-9]+([.,][0-9]+)?([eE][+-]?[0-9]{1,2})?"
+_PATTERNS = dict.fromkeys(RUN[:3], r"[\s\S]+") | dict.fromkeys(RUN[3:], _WHOLE)
+_PATTERNS |= dict.fromkeys(MEASURES, _DECIMAL)
+
+
+def read_results(path: Path, columns: Sequence[str]) -> pd.DataFrame:
+    """These columns as text, also after a spreadsheet saved the file or `cat` joined several."""
+    if not path.is_file():
+        raise GnnqError(f"There is no results file {path}.")
+    try:
+        table = read_separated(path).rename(columns=slot_name)
+    except csv.Error as error:
+        raise GnnqError(f"Cannot read {path}: {error}.") from error
+    for name in (each for each in columns if list(table).count(each) != 1):
+        raise GnnqError(f"{path} is not a results file: it needs one column {name!r}.")
+    frame = table[list(columns)].map(str.strip).astype(str)
+    frame = frame[frame.ne("").any(axis=1) & (frame["seed"].str.lower() != "seed")].copy()
+    for name, pattern in _PATTERNS.items():
+        for row, cell in frame[name][~frame[name].str.fullmatch(pattern)].items():
+            raise GnnqError(f"{path}: in row {row + 1}, {name} cannot be {cell!r}.")  # type: ignore[operator]
+        if name not in RUN[:3]:
+            frame[name] = frame[name].str.replace(",", ".")
+        if pattern == _WHOLE:
+            frame[name] = frame[name].str.removesuffix(".0")
+    frame.attrs["other_columns"] = [name for name in table if name not in columns]
+    return frame
 
 
 @dataclass(frozen=True)
@@ -30,22 +60,17 @@ class ResultsFile:
     columns: tuple[str, ...] = COLUMNS
 
     def read(self) -> list[dict[str, str]]:
-        """Without empty rows, or the repeated headings of files that were joined."""
-        if not self.path.exists():
+        if not self.path.exists() or not self.path.stat().st_size:
             return []
-        with self.path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
-            reader = csv.DictReader(file)
-            try:
-                rows = [row for row in reader if any(row.values()) and row.get("seed") != "seed"]
-            except csv.Error as error:
-                raise GnnqError(f"{self.path} is not a results file: {error}.") from error
-            is_ours = tuple(reader.fieldnames or self.columns) == self.columns
-        if not is_ours or any(None in (*row, *row.values()) for row in rows):
+        try:
+            frame = read_results(self.path, self.columns)
+        except GnnqError as error:
+            raise GnnqError(f"{error} Choose another --out.") from error
+        if others := frame.attrs["other_columns"]:  # a rewrite would lose them
             raise GnnqError(
-                f"{self.path} is not a results file as gnnq wrote it: expected the comma-separated "
-                f"columns {', '.join(self.columns)}. Choose another --out."
+                f"{self.path} has the extra column {others[0]!r}. Choose another --out."
             )
-        return rows
+        return cast(list[dict[str, str]], frame.to_dict("records"))
 
     def rows_for(self, identities: Sequence[dict[str, Any]]) -> list[dict[str, str] | None]:
         """The row that has all the values of each identity, if there is one."""

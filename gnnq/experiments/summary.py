@@ -1,6 +1,5 @@
 """Means and confidence intervals over seeds, from the rows of results files."""
 
-import csv
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,14 +9,11 @@ import pandas as pd
 from scipy import stats
 
 from gnnq.catalog import shipped
-from gnnq.domain.spelling import slot_name
-from gnnq.domain.tables import read_separated
 from gnnq.errors import GnnqError
-from gnnq.experiments.scores import MEASURES, RUN
+from gnnq.experiments.scores import MEASURES, RUN, read_results
 
 OUR_RESULTS = shipped("benchmarks") / "results"
 NEEDED = (*RUN, *MEASURES, "recipe_hash", "domain_fingerprint")
-WHOLE, DECIMAL = r"[0-9]{1,15}([.,]0)?", r"-?[0-9]+([.,][0-9]+)?([eE][+-]?[0-9]{1,2})?"
 TASK = ["domain", "env"]
 
 
@@ -53,25 +49,11 @@ def load_results(paths: Sequence[Path], with_ours: bool = False) -> pd.DataFrame
 
 
 def _read(path: Path) -> pd.DataFrame:
-    """A results file, also after a spreadsheet has saved it or `cat` has joined several."""
-    if not path.is_file():
-        raise GnnqError(f"There is no results file {path}.")
-    try:
-        table = read_separated(path).rename(columns=slot_name)
-    except csv.Error as error:
-        raise GnnqError(f"Cannot read {path}: {error}.") from error
-    for name in (each for each in NEEDED if list(table).count(each) != 1):
-        raise GnnqError(f"{path} is not a results file: it needs one column {name!r}.")
-    frame = table[list(NEEDED)].map(str.strip)
-    frame = frame[frame.ne("").any(axis=1) & (frame["seed"].str.lower() != "seed")].copy()
-    for name in (*RUN, *MEASURES):
-        pattern = DECIMAL if name in MEASURES else WHOLE if name in RUN[2:] else r"[\s\S]+"
-        for row, cell in frame[name][~frame[name].astype(str).str.fullmatch(pattern)].items():
-            raise GnnqError(f"{path}: in row {row + 1}, {name} cannot be {cell!r}.")  # type: ignore[operator]
-        if name not in RUN[:2]:
-            numbers = frame[name].astype(str).str.replace(",", ".").astype(float)
-            frame[name] = numbers.astype(float if name in MEASURES else int)
-    return frame
+    frame = read_results(path, NEEDED)
+    for row, cell in frame["env"][~frame["env"].str.fullmatch(r"[1-6]([.,]0)?")].items():
+        raise GnnqError(f"{path}: in row {row + 1}, env cannot be {cell!r}.")  # type: ignore[operator]
+    frame["env"] = frame["env"].str[0]
+    return frame.astype(dict.fromkeys(MEASURES, float) | dict.fromkeys(RUN[2:], "uint64"))
 
 
 def by_seed(results: pd.DataFrame, recipe: str, budget: int, measure: str) -> pd.DataFrame:

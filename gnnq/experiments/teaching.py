@@ -8,17 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from gnnq.catalog.recipes import Recipe, load_recipe
+from gnnq.catalog.recipes import load_recipe
+from gnnq.catalog.settings import Recipe, teacher_of
 from gnnq.dialogue.compiled import Array
 from gnnq.evaluation import simulator_for, turns_of
 from gnnq.experiments.confusion import confusion_matrix
 from gnnq.experiments.jobs import Job
 from gnnq.experiments.scores import COLUMNS
 from gnnq.policy.base import Policy
-from gnnq.policy.loading import RULE_LIST, RULES, load
+from gnnq.policy.folders import RULES
+from gnnq.policy.loading import load
+from gnnq.policy.rule_lists import is_rule_list
 from gnnq.simulator.batch import Purpose
 from gnnq.training.learners import learner_for
 from gnnq.training.outcomes import WINDOW, efficiency_loss, safety_loss
+from gnnq.training.rollouts import Update
 
 SERIES = ("certainty", "teaching_probability")
 RUN_COLUMNS = (*COLUMNS, *SERIES, "confusion", "successes")
@@ -54,22 +58,22 @@ class OnlineJob(Job):
         module = learner_for(self.recipe)
         points: list[dict[str, float]] = []
 
-        def watch() -> None:
-            while len(points) < POINTS * module.dialogues // self.budgets[-1]:
-                points.append(module.training_metrics())
+        def watch(update: Update) -> None:
+            while len(points) < POINTS * update.dialogues // self.budgets[-1]:
+                points.append(update.metrics())
 
         successes = self.fit(module, watch, logger).successes
         for name in set(SERIES) & set(points[0]):
             notes[name] = _joined(round(point[name], 3) for point in points)
-        if self.recipe.teacher:
+        if teacher := teacher_of(self.recipe):
             task = self.domain, self.env, self.test_dialogues, self.seed
-            counts = confusion_matrix(self.recipe.teacher, module.policy, *task)
+            counts = confusion_matrix(teacher, module.policy, *task)
             notes["confusion"] = _joined(counts.to_numpy().flat)
         return module.policy, successes
 
 
 def is_rule(method: str) -> bool:
-    return method in RULES or bool(RULE_LIST.fullmatch(method))
+    return method in RULES or is_rule_list(method)
 
 
 def load_method(method: str) -> Recipe:

@@ -1,12 +1,12 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import pad
+from torch import Tensor
+from torch_geometric.nn import Linear
 from torch_geometric.utils import softmax
 
-from gnnq.graph import EdgeType
-from gnnq.nn.comm import Comm, at_least_tiny
+from gnnq.nn.comm import PAPER_BLOCKS, Block, Comm, at_least_tiny, fully_connected, pick
 
 
 class AttentionComm(Comm):
@@ -20,10 +20,14 @@ class AttentionComm(Comm):
         \exp((\mathbf{W}_{1u} \mathbf{h}_i)^\top \mathbf{W}_{2u} \mathbf{h}_j)
 
     Args:
-        in_channels: The size of each node's input.
+        in_channels: The size of each node's input, or -1 to take it from the first input.
         out_channels: The size of each node's output.
         act: The activation :math:`\sigma`, or None.
         key_channels: The size of the space in which two states are compared.
+        num_node_types: The number of node types :math:`c`.
+        num_relations: The number of edge types :math:`u`.
+        bias: Whether each node type has a bias.
+        **kwargs: Further arguments of `torch_geometric.nn.MessagePassing`.
 
     Shapes:
         - **input:** `x` :math:`(|V|, F_{in})`, `edge_index` :math:`(2, |E|)`, `edge_type`
@@ -37,38 +41,59 @@ class AttentionComm(Comm):
         out_channels: int,
         act: Callable[[Tensor], Tensor] | None = torch.relu,
         key_channels: int = 16,
+        num_node_types: int = 2,
+        num_relations: int = 3,
+        bias: bool = True,
+        **kwargs: Any,
     ) -> None:
-        super().__init__(in_channels, out_channels, act)
-        self.keys = nn.Parameter(torch.empty(len(EdgeType), key_channels, in_channels))
-        self.queries = nn.Parameter(torch.empty(len(EdgeType), key_channels, in_channels))
-        self.reset_parameters()
-
-    def reset_parameters(self) -> None:
-        super().reset_parameters()
-        for weight in (self.keys, self.queries):
-            nn.init.uniform_(weight, -(self.in_channels**-0.5), self.in_channels**-0.5)
+        super().__init__(
+            in_channels, out_channels, act, num_node_types, num_relations, bias, **kwargs
+        )
+        self.key_channels = key_channels
+        self.lin_key = Linear(in_channels, num_relations * key_channels, bias=False)
+        self.lin_query = Linear(in_channels, num_relations * key_channels, bias=False)
 
     def edge_shares(
-        self, x: Tensor, edge_index: Tensor, edge_type: Tensor, edge_weight: Tensor
+        self, x: Tensor, source: Tensor, target: Tensor, edge_type: Tensor, edge_weight: Tensor
     ) -> Tensor:
-        source, target = edge_index
-        keys = (x @ self.keys.mT)[edge_type, source]
-        queries = (x @ self.queries.mT)[edge_type, target]
+        by_relation = (self.num_relations, self.key_channels)
+        keys = pick(self.lin_key(x).unflatten(1, by_relation), source, edge_type)
+        queries = pick(self.lin_query(x).unflatten(1, by_relation), target, edge_type)
         scores = (keys * queries).sum(-1) + _log(edge_weight)
-        return softmax(scores, target, num_nodes=len(x)) * (edge_weight > 0)
+        return softmax(scores, target, num_nodes=x.size(0)) * (edge_weight > 0)
 
-    def dense_shares(self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None) -> Tensor:
-        # Equation 5 is a bilinear form, target @ form @ source, with one form for each edge type.
-        i_to_s, s_to_i, s_to_s = (self.queries.mT @ self.keys).unbind()
-        probes = torch.cat(
-            [(x_i @ s_to_i)[:, None], x_s @ s_to_s, (x_i @ i_to_s.T)[:, None]], dim=1
-        )
-        from_s, from_i = torch.bmm(probes, x_s.mT).split([x_s.size(1) + 1, 1], dim=1)
-        scores = torch.cat([pad(from_i, (1, 0)).mT, from_s], dim=2)
-        weight = self.no_self_loops(x_s) if weight is None else weight
+    def dense_shares(
+        self,
+        xs: Sequence[Tensor],
+        weight: Tensor | None = None,
+        blocks: Sequence[Block] = PAPER_BLOCKS,
+    ) -> Tensor:
+        # Equation 5 is a bilinear form, target @ form @ source, with one form for each relation.
+        shape = (self.num_relations, self.key_channels, -1)
+        forms = (self.lin_query.weight.view(shape).mT @ self.lin_key.weight.view(shape)).unbind()
+        cells = {}
+        for relation, source, target in blocks:  # the form goes on the I-node, as it is the fewest
+            if source < target:
+                cells[target, source] = torch.bmm(xs[source] @ forms[relation].T, xs[target].mT).mT
+            else:
+                cells[target, source] = torch.bmm(xs[target] @ forms[relation], xs[source].mT)
+        scores = _assembled(cells, xs)
+        weight = fully_connected(xs) if weight is None else weight
         # torch's softmax over a short last dimension is several times slower than over the first.
         shares = (scores + _log(weight)).permute(2, 0, 1).softmax(0).permute(1, 2, 0)
         return (shares * (weight > 0)).contiguous()
+
+
+def _assembled(cells: dict[tuple[int, int], Tensor], xs: Sequence[Tensor]) -> Tensor:
+    """`[batch, target, source]` from its parts by node type, with zeros for those left out."""
+    rows = [
+        [
+            cells[i, j] if (i, j) in cells else x_i.new_zeros(*x_i.shape[:2], x_j.size(1))
+            for j, x_j in enumerate(xs)
+        ]
+        for i, x_i in enumerate(xs)
+    ]
+    return torch.cat([torch.cat(row, dim=2) for row in rows], dim=1)
 
 
 def _log(weight: Tensor) -> Tensor:

@@ -1,14 +1,43 @@
 """What the two communication layers share: typed messages and the typed update."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import torch
 import torch_geometric.typing
 from torch import Tensor, nn
-from torch_geometric.nn import MessagePassing
-from torch_geometric.utils import scatter, segment
+from torch.nn.functional import linear
+from torch_geometric.nn import Linear, MessagePassing
+from torch_geometric.utils import segment
 
-from gnnq.graph import EdgeType, NodeType
+from gnnq.dialogue.typed_graph import EdgeType, NodeType
+
+
+class Block(NamedTuple):
+    """The edges of one relation, from the nodes of one type to those of another."""
+
+    relation: int
+    source: int
+    target: int
+
+
+PAPER_BLOCKS = (
+    Block(EdgeType.S_TO_S.value, NodeType.SLOT.value, NodeType.SLOT.value),
+    Block(EdgeType.I_TO_S.value, NodeType.INDEPENDENT.value, NodeType.SLOT.value),
+    Block(EdgeType.S_TO_I.value, NodeType.SLOT.value, NodeType.INDEPENDENT.value),
+)
+
+
+class Pooled(NamedTuple):
+    """What the targets of a `Block` receive, before the relation's weights are applied.
+
+    That is `states * shares / parts`, less each target's own state divided by `own_parts`.
+    """
+
+    states: Tensor  # [batch, targets or 1, channels]
+    shares: Tensor | None = None
+    parts: int | None = None
+    own_parts: int | None = None
 
 
 def at_least_tiny(x: Tensor) -> Tensor:
@@ -24,7 +53,7 @@ class Comm(MessagePassing):
         + \sum_i \hat{k}_{ij} \mathbf{W}_{u_{ij}} \mathbf{h}_i)
 
     A subclass says how the shares :math:`\hat{k}_{ij}` are found. `forward` takes any graph as an
-    edge list. `dense` gives the same results, faster, for a batch of dialogue graphs.
+    edge list. `dense` gives the same results, faster, for a batch of small graphs of one shape.
     """
 
     def __init__(
@@ -32,34 +61,30 @@ class Comm(MessagePassing):
         in_channels: int,
         out_channels: int,
         act: Callable[[Tensor], Tensor] | None = torch.relu,
+        num_node_types: int = 2,
+        num_relations: int = 3,
+        bias: bool = True,
+        **kwargs: Any,
     ) -> None:
-        super().__init__(aggr="sum")
-        self.in_channels, self.out_channels, self.act = (
-            in_channels,
-            out_channels,
-            act or nn.Identity(),
+        kwargs.setdefault("aggr", "sum")
+        super().__init__(**kwargs)
+        self.in_channels = in_channels
+        self.out_channels = out_channels
+        self.act = act or nn.Identity()
+        self.num_node_types = num_node_types
+        self.num_relations = num_relations
+        self.relations: Any = nn.ModuleList(
+            Linear(in_channels, out_channels, bias=False) for _ in range(num_relations)
         )
-        self.i_to_s = nn.Linear(in_channels, out_channels, bias=False)
-        self.s_to_i = nn.Linear(in_channels, out_channels, bias=False)
-        self.s_to_s = nn.Linear(in_channels, out_channels, bias=False)
-        self.keep_i = nn.Linear(in_channels, out_channels)
-        self.keep_s = nn.Linear(in_channels, out_channels)
+        self.roots: Any = nn.ModuleList(
+            Linear(in_channels, out_channels, bias=bias) for _ in range(num_node_types)
+        )
 
     def reset_parameters(self) -> None:
         super().reset_parameters()
         for module in self.modules():
-            if isinstance(module, nn.Linear):
+            if isinstance(module, Linear):
                 module.reset_parameters()
-
-    def edge_shares(
-        self, x: Tensor, edge_index: Tensor, edge_type: Tensor, edge_weight: Tensor
-    ) -> Tensor:
-        """Each edge's share of what its target receives, `[edges]`."""
-        raise NotImplementedError
-
-    def dense_shares(self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None) -> Tensor:
-        """The same as `[..., target, source]`, with the I-node first."""
-        raise NotImplementedError
 
     def forward(
         self,
@@ -69,48 +94,110 @@ class Comm(MessagePassing):
         node_type: Tensor,
         edge_weight: Tensor | None = None,
     ) -> Tensor:
-        source, target = edge_index
-        weight = x.new_ones(len(source)) if edge_weight is None else edge_weight
-        shares = self.edge_shares(x, edge_index, edge_type, weight)
-        # One row for each pair of a node and an edge type, so that an edge picks its own.
-        messages = torch.stack([self.i_to_s(x), self.s_to_i(x), self.s_to_s(x)], dim=1).flatten(
-            0, 1
-        )
-        typed_index = torch.stack([source * len(EdgeType) + edge_type, target])
-        received = self.propagate(
-            typed_index, x=messages, shares=shares, size=(len(messages), len(x))
-        )
-        kept = torch.where((node_type == NodeType.SLOT)[:, None], self.keep_s(x), self.keep_i(x))
-        return self.act(kept + received)
+        _check_range("edge_type", edge_type, "num_relations", self.num_relations)
+        _check_range("node_type", node_type, "num_node_types", self.num_node_types)
+        weight = x.new_ones(edge_type.size(0)) if edge_weight is None else edge_weight
+        size = (x.size(0), x.size(0))
+        received = self.propagate(edge_index, size, x=x, edge_type=edge_type, edge_weight=weight)
+        own = torch.stack([root(x) for root in self.roots])
+        return self.act(pick(own, node_type, torch.arange(x.size(0), device=x.device)) + received)
 
-    def message(self, x_j: Tensor, shares: Tensor) -> Tensor:
-        return shares[:, None] * x_j
+    def message(
+        self,
+        x: Tensor,
+        edge_index_i: Tensor,
+        edge_index_j: Tensor,
+        edge_type: Tensor,
+        edge_weight: Tensor,
+    ) -> Tensor:
+        shares = self.edge_shares(x, edge_index_j, edge_index_i, edge_type, edge_weight)
+        messages = torch.stack([relation(x) for relation in self.relations])
+        return shares[:, None] * pick(messages, edge_type, edge_index_j)
+
+    def edge_shares(
+        self, x: Tensor, source: Tensor, target: Tensor, edge_type: Tensor, edge_weight: Tensor
+    ) -> Tensor:
+        """Each edge's share of what its target receives, `[edges]`."""
+        raise NotImplementedError
 
     def aggregate(self, inputs: Tensor, index: Tensor, dim_size: int) -> Tensor:
-        """Sum by target. On the CPU, torch-scatter serves only `segment`, on sorted edges."""
-        if torch_geometric.typing.WITH_TORCH_SCATTER and bool((index[1:] >= index[:-1]).all()):
+        """On the CPU, torch-scatter serves only `segment`, on sorted edges."""
+        may_segment = torch_geometric.typing.WITH_TORCH_SCATTER and self.aggr == "sum"
+        if may_segment and bool((index[1:] >= index[:-1]).all()):
             nodes = torch.arange(dim_size + 1, device=index.device)
             return segment(inputs, torch.searchsorted(index, nodes))
-        return scatter(inputs, index, dim_size=dim_size)
+        return super().aggregate(inputs, index, dim_size=dim_size)
+
+    @property
+    def has_dense(self) -> bool:
+        """Whether `dense` computes what `forward` does, which PyG's own arguments can change."""
+        return self.aggr in ("sum", "add") and self.flow == "source_to_target"
 
     def dense(
-        self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        """Update the I-nodes `[batch, channels]` and the S-nodes `[batch, slots, channels]`.
+        self,
+        xs: Sequence[Tensor],
+        weight: Tensor | None = None,
+        blocks: Sequence[Block] = PAPER_BLOCKS,
+    ) -> list[Tensor]:
+        """Update a `[batch, nodes, channels]` tensor for each node type.
 
-        `weight` is `[target, source]` or `[batch, target, source]`, with the I-node first, 0 for an
-        absent edge and 0 on the diagonal. Without it, the graph is fully connected.
+        `weight` is `[target, source]` or `[batch, target, source]`, over the nodes in that order,
+        with 0 for an absent edge. Without it, every node hears every other.
         """
-        shares = self.dense_shares(x_i, x_s, weight).expand(x_s.size(0), -1, -1)
-        from_i, from_s = shares.split([1, x_s.size(1)], dim=2)
-        for_i, for_s = torch.bmm(from_s, x_s).split([1, x_s.size(1)], dim=1)
-        out_i = self.keep_i(x_i) + self.s_to_i(for_i.squeeze(1))
-        out_s = self.keep_s(x_s) + self.s_to_s(for_s.contiguous())
-        out_s = torch.addcmul(out_s, from_i[:, 1:], self.i_to_s(x_i).unsqueeze(1))
-        return self.act(out_i), self.act(out_s)
+        pooled, relations, outputs = self.pool(xs, weight, blocks), list(self.relations), []
+        for node_type, (x, root) in enumerate(zip(xs, self.roots, strict=False)):
+            own_weight, bias, terms = root.weight, root.bias, []
+            for block, (states, shares, parts, own_parts) in zip(blocks, pooled, strict=True):
+                if block.target == node_type:
+                    relation = relations[block.relation].weight
+                    if own_parts is None:
+                        term = linear(states, relation)
+                    else:  # this term is the same for all nodes, so the bias is cheapest here
+                        term, bias = linear(states, relation, bias), None
+                        own_weight = own_weight - relation / own_parts
+                    term = term if shares is None else term * shares
+                    terms.append(term if parts is None else term / parts)
+            terms.append(linear(x, own_weight, bias))
+            outputs.append(self.act(sum(terms[1:], terms[0])))
+        return outputs
 
-    @staticmethod
-    def no_self_loops(x_s: Tensor) -> Tensor:
-        """The `weight` of the fully connected graph."""
-        nodes = torch.arange(x_s.size(1) + 1, device=x_s.device)
-        return (nodes[:, None] != nodes).to(x_s.dtype)
+    def pool(
+        self, xs: Sequence[Tensor], weight: Tensor | None, blocks: Sequence[Block]
+    ) -> list[Pooled]:
+        counts, shares = [x.size(1) for x in xs], self.dense_shares(xs, weight, blocks)
+        columns = shares.expand(xs[0].size(0), -1, -1).split(counts, dim=2)
+        received = []  # by source type, then by target type
+        for node_type, (x, column) in enumerate(zip(xs, columns, strict=True)):
+            if node_type == NodeType.INDEPENDENT.value and x.size(1) == 1:  # one product serves all
+                received.append([Pooled(x, each) for each in column.split(counts, dim=1)])
+            else:
+                received.append([Pooled(each) for each in torch.bmm(column, x).split(counts, 1)])
+        return [received[source][target] for _, source, target in blocks]
+
+    def dense_shares(
+        self,
+        xs: Sequence[Tensor],
+        weight: Tensor | None = None,
+        blocks: Sequence[Block] = PAPER_BLOCKS,
+    ) -> Tensor:
+        """The shares as `[..., target, source]`."""
+        raise NotImplementedError
+
+
+def pick(x: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+    """`x[rows, columns]`, with a faster gradient."""
+    return x.flatten(0, 1).index_select(0, rows * x.size(1) + columns)
+
+
+def fully_connected(xs: Sequence[Tensor]) -> Tensor:
+    """The `weight` with which every node hears every other."""
+    nodes = torch.arange(sum(x.size(1) for x in xs), device=xs[0].device)
+    return (nodes[:, None] != nodes).to(xs[0].dtype)
+
+
+def _check_range(name: str, types: Tensor, setting: str, count: int) -> None:
+    if not torch.compiler.is_compiling() and types.numel():
+        least, most = map(int, types.aminmax())
+        if least < 0 or most >= count:
+            wrong = least if least < 0 else most
+            raise ValueError(f"{name} holds {wrong}, but this layer has {setting}={count}.")

@@ -1,9 +1,12 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
+from gnnq.dialogue.typed_graph import TypedGraph
+from gnnq.graph import to_observations
 from gnnq.nn.q_network import QNetwork, duel
 
 
@@ -22,7 +25,7 @@ class FlatQNetwork(QNetwork):
 
     def __init__(
         self,
-        inputs: tuple[int, int],
+        inputs: Sequence[int],
         slots: int,
         actions: int,
         hidden: Sequence[int] = (300, 100),
@@ -41,10 +44,18 @@ class FlatQNetwork(QNetwork):
     def some_weight(self) -> Tensor:
         return self.head.weight
 
-    def q_values(self, observations: Tensor, graph: Data | None = None) -> Tensor:
+    def from_data(self, data: Data) -> Tensor:
+        return self.from_observations(to_observations(data, *self.inputs))
+
+    def from_nodes(self, xs: Sequence[Tensor], graph: TypedGraph | None = None) -> Tensor:
+        return self.from_observations(torch.cat([x.flatten(1) for x in xs], dim=1))
+
+    def from_observations(self, observations: Tensor, graph: TypedGraph | None = None) -> Tensor:
         return self._from_inputs(observations, (), self.training)
 
-    def sampled_q_values(self, observations: Tensor, passes: int) -> Tensor:
+    def sampled_q_values(
+        self, observations: Tensor, passes: int, graph: TypedGraph | None = None
+    ) -> Tensor:
         return self._from_inputs(observations, (passes,), True).expand(passes, -1, -1)
 
     def _from_inputs(self, h: Tensor, passes: tuple[int, ...], drops: bool) -> Tensor:

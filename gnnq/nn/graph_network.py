@@ -1,25 +1,29 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
+from torch_geometric.utils import scatter
 
-from gnnq.graph import split
+from gnnq.dialogue.typed_graph import NodeType, TypedGraph, plain_graph
+from gnnq.graph import batch_of
+from gnnq.nn.comm import Comm, pick
 from gnnq.nn.learned_edges import LearnedEdges
 from gnnq.nn.mean_comm import MeanComm
 from gnnq.nn.plug_in import PlugIn
-from gnnq.nn.q_network import QNetwork, duel
+from gnnq.nn.q_network import ACTION_ORDER, QNetwork, duel, padded
 
 
 class GraphQNetwork(QNetwork):
     """The Q-network of Figure 2 in Chen et al. (2018): input, communication and output modules.
 
-    Observations take the layers' dense path. A `Data` or `Batch` takes its own edge list.
+    A `Data` or `Batch` takes the layers' edge-list path, and so `propagate`. Observations take
+    their dense path, unless `edge_lists` is set or a layer has none.
 
     Args:
-        inputs: The widths of the I-node's input and of an S-node's.
-        actions: The number of actions of the I-node and of an S-node.
+        inputs: The width of each node type's input.
+        actions: The number of actions that a node of each type has.
         slots: The number of S-nodes. Only their own heads and learned edges depend on it.
         layer: Makes a communication layer from its input and output sizes.
         width: The size of a node's state.
@@ -33,8 +37,8 @@ class GraphQNetwork(QNetwork):
 
     def __init__(
         self,
-        inputs: tuple[int, int],
-        actions: tuple[int, int],
+        inputs: Sequence[int],
+        actions: Sequence[int],
         slots: int,
         layer: Callable[[int, int], nn.Module] = MeanComm,
         width: int = 48,
@@ -47,76 +51,105 @@ class GraphQNetwork(QNetwork):
     ) -> None:
         super().__init__(inputs, dropout)
         self.dueling = dueling
-        self.input_i, self.input_s = nn.Linear(inputs[0], width), nn.Linear(inputs[1], width)
+        self.encoders: Any = nn.ModuleList(nn.Linear(size, width) for size in inputs)
         self.layers: Any = nn.ModuleList(layer(width, width) for _ in range(steps))
         for each in self.layers:
             if isinstance(each, PlugIn):
                 each.generator = self.generator
+        self.has_dense = all(isinstance(each, Comm) and each.has_dense for each in self.layers)
         norm = nn.LayerNorm if layer_norm else nn.Identity
         self.norms = nn.ModuleList(norm(width) for _ in range(steps))
         self.edges = LearnedEdges(slots + 1) if learn_edges else None
-        self.head_i = nn.Linear(width, actions[0] + dueling)
-        self.head_s = (
+        self.heads: Any = nn.ModuleList([nn.Linear(width, actions[0] + dueling)])
+        self.heads.append(
             nn.Linear(width, actions[1]) if shared_head else SlotHeads(slots, width, actions[1])
         )
         with torch.no_grad():  # all actions start out alike
-            for parameter in (*self.head_i.parameters(), *self.head_s.parameters()):
+            for parameter in self.heads.parameters():
                 parameter.mul_(0.1)
 
     @property
     def some_weight(self) -> Tensor:
-        return self.input_i.weight
+        return next(iter(self.encoders)).weight
 
-    def q_values(self, observations: Tensor, graph: Data | None = None) -> Tensor:
-        return self.from_nodes(*split(observations, *self.inputs), graph)
+    def from_nodes(self, xs: Sequence[Tensor], graph: TypedGraph | None = None) -> Tensor:
+        states = self._last_states(xs, graph)
+        return self._heads(list(map(self.drop, states)) if self.training else states)
 
-    def from_nodes(self, x_i: Tensor, x_s: Tensor, graph: Data | None = None) -> Tensor:
-        """Q-values from the I-nodes' `[batch, width]` and the S-nodes' `[batch, slots, width]`."""
-        states = self._last_states(x_i, x_s, graph)
-        return self._heads(*(map(self.drop, states) if self.training else states))
+    def sampled_q_values(
+        self, observations: Tensor, passes: int, graph: TypedGraph | None = None
+    ) -> Tensor:
+        states = self._last_states(self.node_inputs(observations, graph), graph)
+        dropped = [self.drop(h.expand(passes, *h.shape)).flatten(0, 1) for h in states]
+        return self._heads(dropped).unflatten(0, (passes, -1))
 
-    def sampled_q_values(self, observations: Tensor, passes: int) -> Tensor:
-        states = self._last_states(*split(observations, *self.inputs), None)
-        dropped = (self.drop(h.expand(passes, *h.shape)).flatten(0, 1) for h in states)
-        return self._heads(*dropped).unflatten(0, (passes, -1))
-
-    def _last_states(self, x_i: Tensor, x_s: Tensor, graph: Data | None) -> tuple[Tensor, Tensor]:
-        h_i, h_s, weight = self._embed(x_i, x_s)
-        if graph is not None:
-            return self._communicate_by_edge(h_i, h_s, weight, graph)
-        for layer, norm in zip(self.layers, self.norms, strict=True):
-            h_i, h_s = map(norm, layer.dense(h_i, h_s, weight))
-        return h_i, h_s
-
-    def _heads(self, h_i: Tensor, h_s: Tensor) -> Tensor:
-        outputs = torch.cat([self.head_s(h_s).flatten(1), self.head_i(h_i)], dim=1)
-        return duel(outputs) if self.dueling else outputs
-
-    def message_shares(self, observations: Tensor) -> Tensor:
+    def message_shares(self, observations: Tensor, graph: TypedGraph | None = None) -> Tensor:
         """Each round's attention (or the mean's shares), `[batch, steps, target, source]`."""
-        (h_i, h_s, weight), rounds = self._embed(*split(observations, *self.inputs)), []
+        (states, weight), rounds = self._embed(self.node_inputs(observations, graph)), []
         for layer, norm in zip(self.layers, self.norms, strict=True):
-            rounds.append(layer.dense_shares(h_i, h_s, weight).expand(len(h_i), -1, -1))
-            h_i, h_s = map(norm, layer.dense(h_i, h_s, weight))
+            rounds.append(layer.dense_shares(states, weight).expand(len(observations), -1, -1))
+            states = list(map(norm, layer.dense(states, weight)))
         return torch.stack(rounds, dim=1)
 
-    def _embed(self, x_i: Tensor, x_s: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
-        """The nodes' first states (equation 2), and the edge weights if they are learned."""
-        weight = None if self.edges is None else self.edges(x_i.size(0), self.generator)
-        return self.input_i(x_i).relu(), self.input_s(x_s.contiguous()).relu(), weight
-
-    def _communicate_by_edge(
-        self, h_i: Tensor, h_s: Tensor, weight: Tensor | None, graph: Data
-    ) -> tuple[Tensor, Tensor]:
-        graphs, nodes = len(h_i), h_s.size(1) + 1
-        h = torch.cat([h_i[:, None], h_s], dim=1).flatten(0, 1)
-        source, target = graph.edge_index
-        if weight is not None:
-            weight = weight.expand(graphs, -1, -1)[target // nodes, target % nodes, source % nodes]
+    def _last_states(self, xs: Sequence[Tensor], graph: TypedGraph | None) -> Sequence[Tensor]:
+        if self.edge_lists or not self.has_dense:
+            graph = graph or plain_graph(int(xs[1].size(1)))
+            h = self._propagate(batch_of(xs, graph)).unflatten(0, (-1, len(graph.nodes)))
+            return h.split(list(graph.counts), dim=1)
+        states, weight = self._embed(xs)
         for layer, norm in zip(self.layers, self.norms, strict=True):
-            h = norm(layer(h, graph.edge_index, graph.edge_type, graph.node_type, weight))
-        h = h.view(graphs, nodes, -1)
-        return h[:, 0], h[:, 1:]
+            states = layer.dense(states, weight)
+            states = list(map(norm, states)) if isinstance(norm, nn.LayerNorm) else states
+        return states
+
+    def _embed(self, xs: Sequence[Tensor]) -> tuple[list[Tensor], Tensor | None]:
+        """The nodes' first states (equation 2), and the edge weights if they are learned."""
+        weight = None if self.edges is None else self.edges(xs[0].size(0), self.generator)
+        pairs = zip(self.encoders, xs, strict=False)
+        return [encoder(x.contiguous()).relu() for encoder, x in pairs], weight
+
+    def _heads(self, states: Sequence[Tensor]) -> Tensor:
+        outputs = [head(h).flatten(1) for head, h in zip(self.heads, states, strict=False)]
+        joined = torch.cat([outputs[kind] for kind in ACTION_ORDER], dim=1)
+        return duel(joined) if self.dueling else joined
+
+    # The edge-list path
+
+    def _propagate(self, data: Data) -> Tensor:
+        """The nodes' last states, `[nodes, width]`."""
+        pairs = zip(self.encoders, self.inputs, strict=True)
+        h = _by_type([encoder(data.x[:, :size]) for encoder, size in pairs], data).relu()
+        weight = data.edge_weight
+        if self.edges is not None:
+            graphs = getattr(data, "num_graphs", 1)
+            (source, target), nodes = data.edge_index, len(self.edges.logits)
+            drawn = self.edges(graphs, self.generator).expand(graphs, -1, -1)
+            weight = drawn[target // nodes, target % nodes, source % nodes]
+        for layer, norm in zip(self.layers, self.norms, strict=True):
+            h = norm(layer(h, data.edge_index, data.edge_type, data.node_type, weight))
+        return h
+
+    def node_outputs(self, data: Data) -> Tensor:
+        h = self._propagate(data)
+        h = self.drop(h) if self.training else h
+        outputs = [
+            head.for_all_nodes(h) if isinstance(head, SlotHeads) else head(h) for head in self.heads
+        ]
+        return _by_type([padded(each, outputs[0].size(1)) for each in outputs], data)
+
+    def finish(self, values: Tensor, present: Tensor, outputs: Tensor, data: Data) -> Tensor:
+        if not self.dueling:
+            return values
+        is_i = data.node_type == NodeType.INDEPENDENT
+        graphs = torch.zeros_like(data.node_type) if data.batch is None else data.batch
+        value = scatter(outputs[is_i, -1], graphs[is_i], reduce="mean")
+        return values + (value - values.sum(1) / present.sum(1))[:, None]
+
+
+def _by_type(candidates: list[Tensor], data: Data) -> Tensor:
+    """Each node's row from the candidate of its own type."""
+    nodes = torch.arange(data.node_type.size(0), device=data.node_type.device)
+    return pick(torch.stack(candidates), data.node_type, nodes)
 
 
 class SlotHeads(nn.Module):
@@ -129,3 +162,8 @@ class SlotHeads(nn.Module):
 
     def forward(self, h_s: Tensor) -> Tensor:
         return torch.baddbmm(self.bias, h_s.transpose(0, 1), self.weight).transpose(0, 1)
+
+    def for_all_nodes(self, h: Tensor) -> Tensor:
+        """The same for the `[nodes, width]` of whole graphs, with zeros for the I-nodes."""
+        outputs = self(h.unflatten(0, (-1, len(self.weight) + 1))[:, 1:])
+        return nn.functional.pad(outputs, (0, 0, 1, 0)).flatten(0, 1)

@@ -1,8 +1,9 @@
+from collections.abc import Sequence
+
 from torch import Tensor
-from torch.nn.functional import linear
 from torch_geometric.utils import scatter
 
-from gnnq.nn.comm import Comm, at_least_tiny
+from gnnq.nn.comm import PAPER_BLOCKS, Block, Comm, Pooled, at_least_tiny, fully_connected
 
 
 class MeanComm(Comm):
@@ -14,9 +15,13 @@ class MeanComm(Comm):
         \hat{k}_{ij} = z_{ij} / \sum_i z_{ij}
 
     Args:
-        in_channels: The size of each node's input.
+        in_channels: The size of each node's input, or -1 to take it from the first input.
         out_channels: The size of each node's output.
         act: The activation :math:`\sigma`, or None.
+        num_node_types: The number of node types :math:`c`.
+        num_relations: The number of edge types :math:`u`.
+        bias: Whether each node type has a bias.
+        **kwargs: Further arguments of `torch_geometric.nn.MessagePassing`.
 
     Shapes:
         - **input:** `x` :math:`(|V|, F_{in})`, `edge_index` :math:`(2, |E|)`, `edge_type`
@@ -25,23 +30,26 @@ class MeanComm(Comm):
     """
 
     def edge_shares(
-        self, x: Tensor, edge_index: Tensor, edge_type: Tensor, edge_weight: Tensor
+        self, x: Tensor, source: Tensor, target: Tensor, edge_type: Tensor, edge_weight: Tensor
     ) -> Tensor:
-        total = scatter(edge_weight, edge_index[1], dim_size=len(x))
-        return edge_weight / at_least_tiny(total)[edge_index[1]]
+        total = scatter(edge_weight, target, dim_size=x.size(0))
+        return edge_weight / at_least_tiny(total)[target]
 
-    def dense_shares(self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None) -> Tensor:
-        weight = self.no_self_loops(x_s) if weight is None else weight
+    def dense_shares(
+        self,
+        xs: Sequence[Tensor],
+        weight: Tensor | None = None,
+        blocks: Sequence[Block] = PAPER_BLOCKS,
+    ) -> Tensor:
+        weight = fully_connected(xs) if weight is None else weight
         return weight / at_least_tiny(weight.sum(-1, keepdim=True))
 
-    def dense(
-        self, x_i: Tensor, x_s: Tensor, weight: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        if weight is not None:
-            return super().dense(x_i, x_s, weight)
-        # Fully connected, an S-node hears the mean of all S-nodes less its own part in it. That
-        # leaves one product over all S-nodes, where the general case has three.
-        slots, mean, s_to_s = x_s.size(1), x_s.mean(1), self.s_to_s.weight
-        shared = linear(mean, s_to_s, self.keep_s.bias) + self.i_to_s(x_i) / slots
-        out_s = linear(x_s, self.keep_s.weight - s_to_s / slots) + shared.unsqueeze(1)
-        return self.act(self.keep_i(x_i) + self.s_to_i(mean)), self.act(out_s)
+    def pool(
+        self, xs: Sequence[Tensor], weight: Tensor | None, blocks: Sequence[Block]
+    ) -> list[Pooled]:
+        if weight is not None or blocks is not PAPER_BLOCKS:
+            return super().pool(xs, weight, blocks)
+        # In the full graph, an S-node hears the mean of all S-nodes less its own part in it.
+        x_i, x_s = xs
+        mean, slots = x_s.mean(1, keepdim=True), x_s.size(1)
+        return [Pooled(mean, own_parts=slots), Pooled(x_i, parts=slots), Pooled(mean)]

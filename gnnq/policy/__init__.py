@@ -1,1 +1,1 @@
-"""Policies, their files, and the live dialogue."""
+"""Policies and their files."""

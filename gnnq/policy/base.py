@@ -3,23 +3,23 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gnnq.catalog.policies import PolicyRecord
-from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS
+from gnnq.catalog.settings import Architecture
+from gnnq.custom import is_custom, must_be_given
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.features import Layout, layout
-from gnnq.dialogue.rules import Rule
+from gnnq.dialogue.layout import FeatureFunction, Features
+from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.system import System
+from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS, TypedGraph
 from gnnq.domain import Domain, DomainLike, load_domain
 from gnnq.domain.domain import BENCHMARK
 from gnnq.domain.loading import DEFAULT_DOMAIN, DEMOS
 from gnnq.errors import GnnqError
-
-if TYPE_CHECKING:
-    from gnnq.policy.dialogue import Dialogue
+from gnnq.live.dialogue import Dialogue
 
 NO_ADVICE = -1
 
@@ -28,7 +28,7 @@ class Policy(ABC):
     """Decides what the system says next. Get one from `gnnq.load`."""
 
     name: str
-    features = "paper-1"
+    features: Features = "paper-1"
     action_set = BENCHMARK_ACTIONS
 
     @abstractmethod
@@ -55,11 +55,11 @@ class Policy(ABC):
         masks: bool = True,
         seed: int | None = None,
         state: str | dict[str, Any] | None = None,
-    ) -> "Dialogue":
+    ) -> Dialogue:
         """Begin a live dialogue, or go on from the `state` that `Dialogue.to_json` gave."""
-        from gnnq.policy.dialogue import Dialogue
-
-        return Dialogue(self, self.domain_for(domain), masks, seed, state)
+        domain = self.domain_for(domain)
+        self.check(domain)
+        return Dialogue(self, domain, masks, seed, state)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
@@ -69,7 +69,7 @@ class RulePolicy(Policy):
     """`handcrafted`, `heuristic` or `random`, whose choices are made in compiled code."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.rule = name, Rule[name.upper()]
+        self.name, self.rule = name, Builtin[name.upper()]
 
     def decide(self, system: System, lanes: Array) -> tuple[Array, None]:
         return np.full(len(lanes), self.rule.value), None
@@ -82,8 +82,10 @@ class LearnedPolicy(Policy):
         trained_on: Where the domains of its latest training are, if that is known.
     """
 
-    def __init__(self, record: PolicyRecord, name: str | None = None) -> None:
-        self.record, self.features = record, record.architecture.features
+    def __init__(
+        self, record: PolicyRecord, name: str | None = None, features: FeatureFunction | None = None
+    ) -> None:
+        self.record, self.features = record, features_of(record.architecture, features)
         self.action_set = record.action_set
         self.name = name or str(record.recipe.get("name", "custom"))
         self.trained_on: list[DomainLike] = []
@@ -102,12 +104,11 @@ class LearnedPolicy(Policy):
         )
 
     @abstractmethod
-    def values(self, observations: Array) -> Array:
+    def values(self, observations: Array, graph: TypedGraph | None = None) -> Array:
         """`[batch, actions]` from `[batch, width]`."""
 
     def decide(self, system: System, lanes: Array) -> tuple[Array, Array | None]:
-        shape = Layout(self.features, *self.record.inputs, len(system.domain.constraints))
-        values = self.values(system.observe(shape, lanes))
+        values = self.values(system.observe(self.features, lanes), system.graph)
         are_q_values = self.record.learner not in ("a2c", "enac")  # theirs are logits
         return best_allowed(values, system.masks[lanes]), values if are_q_values else None
 
@@ -123,15 +124,28 @@ class LearnedPolicy(Policy):
             raise GnnqError(
                 f"{self.name} is tied to other slot values than those of {domain.name}."
             )
-        if self.record.inputs != layout(self.features, domain, self.action_set)[1:3]:
-            raise GnnqError(f"{self.name} is damaged: its inputs are not those of {self.features}.")
+        widths = System(domain, 1, self.action_set).layout(self.features).widths
+        if self.record.inputs != widths:
+            raise GnnqError(
+                f"{self.name} takes inputs of the widths {self.record.inputs}, but the features "
+                f"{self.record.architecture.features} give {widths}."
+            )
+
+
+def features_of(architecture: Architecture, own: FeatureFunction | None) -> Features:
+    """Your own function comes from the caller, never from a file."""
+    if not is_custom(architecture.features):
+        return architecture.features
+    if own is None:
+        raise must_be_given("features", architecture.features)
+    return own
 
 
 def best_allowed(values: Array, masks: Array) -> Array:
     return np.where(masks, values, -np.inf).argmax(-1)
 
 
-def vocabulary(features: str, domain: Domain) -> str | None:
+def vocabulary(features: Features, domain: Domain) -> str | None:
     """A hash of what the flat vector's entries mean. The other feature sets name no value."""
     if features != "flat-1":
         return None

@@ -6,6 +6,7 @@ import logging
 import os
 import warnings
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -15,9 +16,10 @@ from gnnq.catalog.policies import EXPORT_FILE, RECORD_FILE, WEIGHTS_FILE
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError, first_line
 from gnnq.files import refuse_to_overwrite, write_output
-from gnnq.nn import GraphQNetwork
+from gnnq.nn.q_network import QNetwork
 from gnnq.policy.exported import NEEDS_EXTRA, ExportedPolicy, model_inputs
-from gnnq.policy.loading import PolicyLike, load
+from gnnq.policy.folders import PolicyLike
+from gnnq.policy.loading import load
 from gnnq.policy.neural import NeuralPolicy
 
 TOLERANCE = 1e-4
@@ -27,16 +29,12 @@ HOW_TO_OVERWRITE = "overwrite it with --overwrite"
 class _Signature(nn.Module):
     """The network with the inputs that the ONNX model has."""
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: QNetwork) -> None:
         super().__init__()
         self.network = network
 
     def forward(self, x_global: Tensor, x_slots: Tensor | None = None) -> Tensor:
-        if isinstance(self.network, GraphQNetwork) and x_slots is not None:
-            return self.network.from_nodes(x_global, x_slots)
-        return self.network(
-            x_global if x_slots is None else torch.cat([x_global, x_slots.flatten(1)], 1)
-        )
+        return self.network.from_nodes([x_global[:, None], *([] if x_slots is None else [x_slots])])
 
 
 def export(policy: PolicyLike, folder: str | os.PathLike[str], overwrite: bool = False) -> Path:
@@ -53,7 +51,7 @@ def export(policy: PolicyLike, folder: str | os.PathLike[str], overwrite: bool =
         refuse_to_overwrite(folder, HOW_TO_OVERWRITE)
     model = _to_onnx(policy)
     record = dataclasses.replace(policy.record, checksum=hashlib.sha256(model).hexdigest())
-    exported = ExportedPolicy(model, record, policy.name)
+    exported = ExportedPolicy(model, record, policy.name, cast(Any, policy.features))
     for batch, slots in ((1, 1), (2, 3), (67, 20)):
         observations = _examples(policy, batch, slots)
         expected = policy.values(observations)

@@ -4,8 +4,9 @@ import functools
 from typing import Any
 
 from gnnq.catalog.policies import PolicyRecord
-from gnnq.dialogue.action_sets import action_count
 from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.layout import FeatureFunction
+from gnnq.dialogue.typed_graph import TypedGraph, plain_graph
 from gnnq.errors import GnnqError, first_line
 from gnnq.policy.base import LearnedPolicy
 
@@ -19,8 +20,10 @@ class ExportedPolicy(LearnedPolicy):
     An ONNX model is a program, so a stranger's gets no loops, no other files and bounded memory.
     """
 
-    def __init__(self, model: bytes, record: PolicyRecord, name: str) -> None:
-        super().__init__(record, name)
+    def __init__(
+        self, model: bytes, record: PolicyRecord, name: str, features: FeatureFunction | None = None
+    ) -> None:
+        super().__init__(record, name, features)
         self.model = model
         try:
             self.session = _session(model)
@@ -31,16 +34,16 @@ class ExportedPolicy(LearnedPolicy):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """ONNX Runtime's sessions cannot be pickled."""
-        return type(self), (self.model, self.record, self.name)
+        return type(self), (self.model, self.record, self.name, self.features)
 
-    def values(self, observations: Array) -> Array:
+    def values(self, observations: Array, graph: TypedGraph | None = None) -> Array:
         inputs = model_inputs(observations, self.record)
         try:
             values = self.session.run(None, inputs)[0]
         except Exception as error:
             raise GnnqError(f"{self.name} is damaged: {first_line(error)}") from error
         slots = len(self.record.slots) if self.record.slots else inputs["x_slots"].shape[1]
-        if values.shape != (len(observations), action_count(self.action_set, slots)):
+        if values.shape != (len(observations), len(plain_graph(slots, self.action_set).actions)):
             raise GnnqError(f"{self.name} is damaged: it does not give one value for each action.")
         return values
 

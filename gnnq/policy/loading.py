@@ -1,149 +1,29 @@
 """`gnnq.load`: a policy by name or from its folder."""
 
-import contextlib
-import hashlib
-import os
-import pkgutil
-import re
-import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
-from gnnq.catalog import shipped
-from gnnq.catalog.policies import (
-    EXPORT_FILE,
-    PLAN_FILE,
-    RECORD_FILE,
-    WEIGHTS_FILE,
-    PolicyRecord,
-    list_pretrained,
-    read_record,
-)
-from gnnq.dialogue.action_sets import ACTION_SETS, BENCHMARK_ACTIONS
-from gnnq.dialogue.features import MAX_FLAT_WIDTH, PLUS_WIDTHS
-from gnnq.dialogue.rules import Rule
-from gnnq.domain.domain import MAX_CONSTRAINTS
-from gnnq.domain.loading import DomainLike
-from gnnq.errors import GnnqError, first_line, unknown
-from gnnq.files import leftover_drafts, read_settings
-from gnnq.policy.base import LearnedPolicy, Policy, RulePolicy
-from gnnq.policy.rule_lists import RuleList
+from gnnq.dialogue.layout import FeatureFunction
+from gnnq.policy.base import Policy
+from gnnq.policy.folders import PolicyLike, load_one
+from gnnq.policy.rule_lists import RuleList, is_rule_list
 
 if TYPE_CHECKING:
-    from gnnq.policy.neural import LayerClass
-
-PolicyLike: TypeAlias = str | os.PathLike[str] | Policy
-
-RULES = tuple(rule.name.lower() for rule in Rule)
-RULE_LIST = re.compile(r"\s*(R\d\*?[,\s]*)+", re.IGNORECASE)
-MAX_WEIGHT_BYTES = 1_000_000_000
+    from gnnq.policy.networks import ModuleClass
 
 
-def load(policy: PolicyLike, layer: "LayerClass | None" = None) -> Policy:
+def load(
+    policy: PolicyLike,
+    layer: "ModuleClass | None" = None,
+    features: FeatureFunction | None = None,
+    network: "ModuleClass | None" = None,
+) -> Policy:
     """Load a policy.
 
     Args:
         policy: A name from `list_pretrained`; a folder written by `Policy.save`, `gnnq train` or
             `gnnq export`; "handcrafted", "heuristic" or "random"; or a rule list, as "R1,R2,R3".
-        layer: The class of a custom layer, if the policy has one.
+        layer: The class of your own layer, if the policy has one.
+        features: Likewise your own feature function.
+        network: Likewise the class of your own network.
     """
-    if isinstance(policy, Policy):
-        return policy
-    if not isinstance(policy, str | os.PathLike):
-        advice = " Pass its .policy." * hasattr(type(policy), "policy")
-        raise GnnqError(
-            f"Expected a policy, a name or a path, not {type(policy).__name__}.{advice}"
-        )
-    if policy in RULES:
-        return RulePolicy(str(policy))
-    if isinstance(policy, str) and RULE_LIST.fullmatch(policy) and not Path(policy).exists():
-        return RuleList(*re.findall(r"R\d\*?", policy.upper()))
-    folder = find_policy(policy)
-    is_export = (folder / EXPORT_FILE).exists() and not (folder / WEIGHTS_FILE).exists()
-    weights, record = _read(folder / (EXPORT_FILE if is_export else WEIGHTS_FILE))
-    _check(record, folder)
-    loaded: LearnedPolicy
-    if is_export:
-        from gnnq.policy.exported import ExportedPolicy
-
-        loaded = ExportedPolicy(weights, record, str(policy))
-    else:
-        from gnnq.policy.neural import NeuralPolicy
-
-        loaded = NeuralPolicy.from_bytes(weights, record, str(policy), layer)
-    loaded.trained_on = _run_domains(folder)
-    return loaded
-
-
-def _run_domains(folder: Path) -> list[DomainLike]:
-    """The domains of the `gnnq train` run that this policy is in. Its own files hold no path."""
-    path = folder.resolve().parent / PLAN_FILE
-    with contextlib.suppress(GnnqError, LookupError, TypeError):
-        if folder.resolve().name == "policy":
-            return [str(each) for each in read_settings(path)["domain"]]
-    return []
-
-
-def find_policy(policy: str | os.PathLike[str]) -> Path:
-    if policy in list_pretrained():
-        return shipped("zoo") / policy
-    if policy in RULES:
-        raise GnnqError(f"{policy} is rules, and has no network. Try gnn-plus.universal.")
-    path = Path(policy).expanduser()
-    for folder in (path.parent if path.is_file() else path, path / "policy"):
-        if (folder / RECORD_FILE).is_file():
-            return folder
-    if path.exists():
-        raise GnnqError(f"{path} is not a policy: it has no {RECORD_FILE}.")
-    raise unknown(
-        "policy", str(policy), [*RULES, *list_pretrained()], "A policy's folder works too."
-    )
-
-
-def import_layer(name: str) -> "LayerClass":
-    """The layer that the user's own recipe or command names. Never call it on a stranger's word.
-
-    The working folder is searched too, but for no other import, as it may be a stranger's run.
-    """
-    from gnnq.policy.neural import LAYERS
-
-    if name in LAYERS:
-        return LAYERS[name]
-    sys.path.append(here := os.getcwd())
-    try:
-        return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise GnnqError(
-            f"Unknown layer {name!r} ({first_line(error)}). Use mean, attention, or an import path "
-            "such as torch_geometric.nn.GATv2Conv."
-        ) from error
-    finally:
-        del sys.path[len(sys.path) - 1 - sys.path[::-1].index(here)]
-
-
-def _check(record: PolicyRecord, folder: Path) -> None:
-    is_flat = record.architecture.network == "flat"
-    if record.action_set not in (ACTION_SETS if is_flat else [BENCHMARK_ACTIONS]):
-        raise GnnqError(f"{folder} has the unknown action set {record.action_set!r}. Upgrade gnnq.")
-    fits = 0 < record.inputs[0] <= MAX_FLAT_WIDTH and 0 <= record.inputs[1] <= PLUS_WIDTHS[1]
-    slots = None if record.slots is None else 0 < len(record.slots) <= MAX_CONSTRAINTS
-    if not fits or slots is not (None if record.architecture.fits_any_domain else True):
-        raise GnnqError(f"{folder / RECORD_FILE} is damaged: its inputs or slots are impossible.")
-
-
-def _read(path: Path) -> tuple[bytes, PolicyRecord]:
-    """The weights and their record, which is still a draft if a save was killed between the two."""
-    record = read_record(path.parent)
-    if not path.is_file():
-        raise GnnqError(f"{path} is missing.")
-    if path.stat().st_size > MAX_WEIGHT_BYTES:
-        raise GnnqError(f"{path} is larger than the limit of {MAX_WEIGHT_BYTES:,} bytes.")
-    weights = path.read_bytes()
-    checksum = hashlib.sha256(weights).hexdigest()
-    if record.checksum == checksum:
-        return weights, record
-    for draft in filter(Path.is_file, leftover_drafts(path.with_name(RECORD_FILE))):
-        with contextlib.suppress(GnnqError):
-            if (record := read_record(path.parent, draft.name)).checksum == checksum:
-                return weights, record
-    raise GnnqError(f"{path} is damaged or cut short: its checksum is not that in {RECORD_FILE}.")
+    return RuleList(policy) if is_rule_list(policy) else load_one(policy, layer, features, network)

@@ -6,18 +6,20 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS, OFFER_ACTIONS
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.rules import Rule
+from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.state import Method
 from gnnq.dialogue.system import System
+from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS, OFFER_ACTIONS
 from gnnq.domain import Domain, DomainLike
 from gnnq.errors import GnnqError, unknown
 from gnnq.policy.base import NO_ADVICE, LearnedPolicy, Policy, RulePolicy
+from gnnq.policy.folders import load_one
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ class RuleList(Policy):
 
     def decide(self, system: System, lanes: Array) -> tuple[Array, None]:
         advice = self.advise(system, lanes)
-        return np.where(advice == NO_ADVICE, Rule.RANDOM.value, advice), None
+        return np.where(advice == NO_ADVICE, Builtin.RANDOM.value, advice), None
 
     def advise(self, system: System, lanes: Array) -> Array:
         advice = np.full(len(lanes), NO_ADVICE)
@@ -144,9 +146,13 @@ class RuleList(Policy):
 RuleLike: TypeAlias = str | os.PathLike[str] | RuleFunction | Policy | Sequence["RuleLike"]
 
 
-def _flattened(rule: RuleLike) -> Iterator[RuleFunction | Policy]:
-    from gnnq.policy.loading import load
+def is_rule_list(name: object) -> bool:
+    """Whether it names the paper's rules, as in "R1,R2,R3"."""
+    is_list = isinstance(name, str) and re.fullmatch(r"\s*(R\d\*?[,\s]*)+", name, re.IGNORECASE)
+    return bool(is_list) and not Path(str(name)).exists()
 
+
+def _flattened(rule: RuleLike) -> Iterator[RuleFunction | Policy]:
     if isinstance(rule, RuleList | list | tuple):
         for each in rule.rules if isinstance(rule, RuleList) else rule:
             yield from _flattened(each)
@@ -156,9 +162,12 @@ def _flattened(rule: RuleLike) -> Iterator[RuleFunction | Policy]:
         if rule not in PAPER_RULES:
             raise unknown("rule", rule, PAPER_RULES)
         yield PAPER_RULES[rule]
-    elif isinstance(policy := load(cast(Any, rule)), RuleList):
-        yield from policy.rules
-    elif isinstance(policy, RulePolicy) and policy.rule == Rule.HANDCRAFTED:
+    elif is_rule_list(rule):
+        yield from _flattened(re.findall(r"R\d\*?", str(rule).upper()))
+    elif (
+        isinstance(policy := load_one(cast(Any, rule)), RulePolicy)
+        and policy.rule == Builtin.HANDCRAFTED
+    ):
         raise GnnqError("handcrafted names no summary actions. Use heuristic.")
     else:
         yield policy
@@ -180,15 +189,15 @@ def _action(system: System, name: str | None, now: Situation) -> int:
 
 
 def _situations(system: System, lanes: Array) -> Iterator[Situation]:
-    domain, states = system.domain, system.states
+    domain, frames = system.domain, system.frames[:, 0]
     slots, searched = [slot.name for slot in domain.slots], (*domain.constraints, "name")
     columns = (
         lanes,
         system.masks[lanes],
-        states["requested"][lanes, : len(slots)] > 0.5,
-        states["mode"][lanes] == Method.BY_ALTERNATIVES.value,
-        states["turn"][lanes],
-        states["rng"]["state"][lanes],
+        frames["requested"][lanes, : len(slots)] > 0.5,
+        frames["mode"][lanes] == Method.BY_ALTERNATIVES.value,
+        frames["turn"][lanes],
+        frames["rng"]["state"][lanes],
     )
     for lane, mask, asked, wants, turn, seed in zip(*(c.tolist() for c in columns), strict=True):
         beliefs = system.beliefs(lane)

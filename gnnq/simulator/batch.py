@@ -1,29 +1,32 @@
-"""Many simulated dialogues at once: the turn loop, and the `Simulator` that drives it."""
+"""`Simulator`: many simulated dialogues at once."""
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS, write_mask
-from gnnq.dialogue.acts import HYPOTHESIS, Kind
-from gnnq.dialogue.chance import STREAM, branch
-from gnnq.dialogue.compiled import Array, Record, kernel, record, rule
-from gnnq.dialogue.lookup import Table
-from gnnq.dialogue.rules import Rule, speak
-from gnnq.dialogue.state import reset
+from gnnq.dialogue.acts import HYPOTHESIS
+from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.fields import from_fields, to_fields
+from gnnq.dialogue.notation import KIND_NAMES, decode
 from gnnq.dialogue.system import System
-from gnnq.dialogue.tracker import note_system_act, track
+from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS
 from gnnq.domain.domain import Domain
 from gnnq.errors import GnnqError, check_seed
-from gnnq.simulator.agenda import user_turn
-from gnnq.simulator.channel import transmit
+from gnnq.simulator import turn_loop
+from gnnq.simulator.benchmark.goals import benchmark_goals
+from gnnq.simulator.benchmark.neighbours import Neighbours, neighbour_tables
+from gnnq.simulator.benchmark.user import USER
 from gnnq.simulator.environments import NBEST, Environment
-from gnnq.simulator.goals import benchmark_goals, new_user, succeeded
-from gnnq.simulator.neighbours import Neighbours, neighbour_tables
-from gnnq.simulator.user import USER
+from gnnq.simulator.python_users import PythonUsers
+from gnnq.simulator.rewards import Turns, own_rewards
+from gnnq.simulator.turn_loop import LANE, QUEUE, STEP, World, run_phases
+
+FIRST_HALF = turn_loop.SYSTEM | turn_loop.USER
+OPENING = turn_loop.START | turn_loop.CHANNEL | turn_loop.TRACKER
+SECOND_HALF = turn_loop.REWARD | OPENING
 
 
 class Purpose(IntEnum):
@@ -34,47 +37,17 @@ class Purpose(IntEnum):
     VALIDATION = 2
 
 
-class Ending(IntEnum):
-    NOT_YET = 0
-    TURN_LIMIT = 1
-    USER_OUT_OF_PATIENCE = 2
-    USER_BYE = 3
-    SYSTEM_BYE = 4
-
-
-LANE = record(running="u1", number="i8", ties="u8", channel=STREAM, hypotheses="i8")
-QUEUE = record(seed="u8", started="i8", limit="i8", running="i8")
-STEP = record(
-    number="i8",  # of the dialogue
-    action="i8",
-    reward="f8",
-    turns="i8",  # 0 if the lane took no turn
-    ending="u1",
-    success="u1",
-    strict_success="u1",
-    grudging_success="u1",  # although the user ran out of patience or turns
-    total_reward="f8",  # once it has ended
-)
-
-
-class World(NamedTuple):
-    """What all dialogues of a simulator share."""
-
-    ontology: Array
-    table: Table
-    goals: Array
-    neighbours: Neighbours
-    conditions: Array  # dialogues take these in turn
-
-
 _TABLES: WeakKeyDictionary[Domain, tuple[Array, Neighbours]] = WeakKeyDictionary()
 
 
-class Simulator(System):
+class Simulator:
     """Plays dialogues 0 to `dialogues` - 1 in `size` lanes.
 
     Each dialogue has random streams of its own, so it goes the same way whichever lane it is in,
     however many lanes there are.
+
+    Attributes:
+        system: The system's side, which is all that a policy is handed.
     """
 
     def __init__(
@@ -87,20 +60,28 @@ class Simulator(System):
         purpose: Purpose = Purpose.TEST,
         action_set: str = BENCHMARK_ACTIONS,
     ) -> None:
-        super().__init__(domain, size, action_set)
+        usual = (Environment.goal_size, Environment.unsatisfiable)
+        if domain.is_benchmark and {(e.goal_size, e.unsatisfiable) for e in environments} != {
+            usual
+        }:
+            raise GnnqError(f"{domain.name} keeps the benchmark's goals: they cannot be set.")
         if domain not in _TABLES:
             _TABLES[domain] = benchmark_goals(domain), neighbour_tables(domain)
-        usual = (Environment.goal_size, Environment.unsatisfiable)
-        if domain.is_benchmark and any(
-            (e.goal_size, e.unsatisfiable) != usual for e in environments
-        ):
-            raise GnnqError(f"{domain.name} keeps the benchmark's goals: they cannot be set.")
-        conditions = np.concatenate([each.conditions() for each in environments])
-        self.world = World(self.ontology, self.table, *_TABLES[domain], conditions)
-        self.users = np.zeros(size, USER)
-        self.lanes = np.zeros(size, LANE)
-        self.nbests = np.zeros((size, NBEST + 1), HYPOTHESIS)
+        self.system, self.environments = System(domain, size, action_set), environments
         self.queue = np.zeros(1, QUEUE)
+        self.lanes = np.zeros(size, LANE)
+        self.users = np.zeros(size, USER)
+        self.nbests = np.zeros((size, NBEST + 1), HYPOTHESIS)
+        self.returns = np.zeros(size)  # the sum so far of a reward function's rewards
+        table = self.system.side.table
+        self.world = World(
+            table._replace(found=np.zeros_like(table.found)),
+            *_TABLES[domain],
+            np.concatenate([each.conditions() for each in environments]),
+            *(self.queue, self.lanes, self.users, self.nbests),
+        )
+        self.python_users = PythonUsers(self.system, environments, self.lanes)
+        self._has_python_users = any(each.python_user for each in environments)
         self.queue["limit"] = dialogues
         self.reseed(seed, purpose)
         self.fill()
@@ -121,7 +102,8 @@ class Simulator(System):
 
     def fill(self) -> None:
         """Start the next dialogues in the lanes that are idle."""
-        self._run(np.zeros(len(self.lanes), np.int64), act=False, refill=True)
+        size = len(self.lanes)
+        self._run(OPENING, np.zeros(size, np.int64), True, np.zeros(size, STEP))
 
     @property
     def running(self) -> Array:
@@ -133,103 +115,71 @@ class Simulator(System):
         return not self.queue["running"][0]
 
     def step(self, actions: Array, refill: bool = True) -> Array:
-        """Take one action (or `Rule`) in each running lane, and return a `STEP` for each lane.
+        """Take one action (or `Builtin`) in each running lane, and return a `STEP` for each lane.
 
         A lane whose dialogue ends starts another at once, or without `refill` in the next step.
         """
-        return self._run(np.ascontiguousarray(actions, np.int64), True, refill)
-
-    def _run(self, actions: Array, act: bool, refill: bool) -> Array:
-        steps = np.zeros(len(self.lanes), STEP)
-        lanes = self.lanes, self.users, self.states, self.masks, self.nbests
-        fits = actions.shape == steps.shape
-        if not (fits and _step(self.world, self.queue, *lanes, actions, act, refill, steps)):
-            raise GnnqError(f"Expected {len(steps)} actions from 0 to {self.masks.shape[1] - 1}.")
+        actions, steps = np.ascontiguousarray(actions, np.int64), np.zeros(len(self.lanes), STEP)
+        if self._has_python_users:
+            self._run(FIRST_HALF, actions, refill, steps)
+            self.python_users.answer(steps)
+            self._run(SECOND_HALF, actions, refill, steps)
+        else:
+            self._run(FIRST_HALF | SECOND_HALF, actions, refill, steps)
+        for place, environment in enumerate(self.environments):
+            if environment.reward is not None:
+                self._replace_rewards(steps, place)
         return steps
 
+    def _run(self, phases: int, actions: Array, refill: bool, steps: Array) -> None:
+        side, fits = self.system.side, actions.shape == steps.shape
+        if not (fits and run_phases(side, self.world, phases, actions, refill, steps)):
+            raise GnnqError(f"Expected {len(steps)} actions from 0 to {len(side.actions) - 1}.")
+        if self._has_python_users and phases & turn_loop.START:
+            self.python_users.greet()
 
-@kernel
-def _step(
-    world: World,
-    queues: Array,
-    lanes: Array,
-    users: Array,
-    states: Array,
-    masks: Array,
-    nbests: Array,
-    actions: Array,
-    act: bool,
-    refill: bool,
-    steps: Array,
-) -> bool:
-    for i in range(len(lanes)):
-        if not Rule.RANDOM.value <= actions[i] < masks.shape[1]:
-            return False
-    queue, ontology, table = queues[0], world.ontology[0], world.table
-    for i in range(len(lanes)):
-        lane, user, state, step = lanes[i], users[i], states[i], steps[i]
-        was_running = lane.running == 1
-        if was_running and not act:
-            continue
-        if was_running:
-            step.action = speak(ontology, table, state, actions[i], masks[i])
-            _conclude_turn(world, lane, user, state, step)
-            queue.running -= 1 - lane.running
-        if not lane.running and (refill or not was_running) and queue.started < queue.limit:
-            _start(world, queue, lane, user, state)
-        if lane.running:
-            conditions = world.conditions[lane.number % len(world.conditions)]
-            lane.hypotheses = transmit(
-                ontology,
-                world.neighbours,
-                conditions,
-                user.reply,
-                lane.ties,
-                lane.channel,
-                nbests[i],
-            )
-            track(ontology, table, state, nbests[i, : lane.hypotheses])
-            write_mask(ontology, state, masks[i])
-    return True
-
-
-@rule
-def _start(world: World, queue: Record, lane: Record, user: Record, state: Record) -> None:
-    ontology, conditions = (
-        world.ontology[0],
-        world.conditions[queue.started % len(world.conditions)],
-    )
-    seed = branch(queue.seed, queue.started)
-    user.rng.state, state.rng.state = branch(seed, 0), branch(seed, 1)
-    lane.channel.state, lane.ties = branch(seed, 2), branch(seed, 3)
-    lane.number, lane.running = queue.started, 1
-    queue.started += 1
-    queue.running += 1
-    state.masks, state.mask_bye = conditions.masks, conditions.mask_bye
-    reset(ontology, state)
-    new_user(ontology, world.table, world.goals, conditions, user)
-    user_turn(ontology, user, state.spoken, False)
-
-
-@rule
-def _conclude_turn(world: World, lane: Record, user: Record, state: Record, step: Record) -> None:
-    """The system has spoken: let the user answer, or end the dialogue and judge it."""
-    ontology, conditions = world.ontology[0], world.conditions[lane.number % len(world.conditions)]
-    step.number, step.turns, step.reward = lane.number, state.turn, conditions.turn_reward
-    if user.reply.kind == Kind.BYE:
-        step.ending = Ending.USER_BYE if user.patience > 0 else Ending.USER_OUT_OF_PATIENCE
-    elif state.spoken.kind == Kind.BYE:
-        step.ending = Ending.SYSTEM_BYE
-    else:
-        note_system_act(ontology, state)
-        user_turn(ontology, user, state.spoken, state.repeated == 1)
-        if state.turn < conditions.max_turns:
+    def _replace_rewards(self, steps: Array, place: int) -> None:
+        """Apply the reward function of one environment to the turns that were played in it."""
+        is_own = (steps["turns"] > 0) & (steps["number"] % len(self.environments) == place)
+        own, function = steps[is_own], self.environments[place].reward
+        if function is None or not len(own):
             return
-        step.ending = Ending.TURN_LIMIT
-    lane.running = 0
-    step.success = succeeded(ontology, world.table, user, False)
-    step.strict_success = step.success and succeeded(ontology, world.table, user, True)
-    step.grudging_success = step.success and step.ending <= Ending.USER_OUT_OF_PATIENCE.value
-    outcome = conditions.success_reward if step.success else conditions.failure_reward
-    step.reward += outcome
-    step.total_reward = outcome + state.turn * conditions.turn_reward
+        turns = Turns(
+            actions=np.array([*self.system.actions, ""])[own["action"].clip(min=-1)],
+            kinds=np.array(KIND_NAMES)[own["kind"]],
+            turns=own["turns"].copy(),
+            ended=own["ending"] > 0,
+            success=own["success"] > 0,
+            rewards=own["reward"].copy(),
+        )
+        steps["reward"][is_own] = rewards = own_rewards(function, turns)
+        self.returns[is_own] = self.returns[is_own] * (own["turns"] > 1) + rewards
+        steps["total_reward"][is_own] = self.returns[is_own] * (own["ending"] > 0)
+
+    def goal(self, lane: int) -> str:
+        """What the user wants, for a reader of the transcript."""
+        if caller := self.python_users.caller_in(lane):
+            return str(getattr(caller.user, "goal", "its own"))
+        user, domain = self.users[lane], self.system.domain
+        wants, asks = (decode(each, domain).items for each in (user.constraints, user.requests))
+        return f"{', '.join(map(str, wants))}; asks for {', '.join(item.slot for item in asks)}"
+
+    def utterance(self, lane: int) -> tuple[str, list[tuple[str, float]]]:
+        """What the user last said, and the hypotheses that reached the tracker."""
+        if caller := self.python_users.caller_in(lane):
+            nbest = [(str(act), score) for act, score in caller.said]
+            return max(nbest, key=lambda each: each[1])[0], nbest
+        domain, heard = self.system.domain, self.nbests[lane, : self.lanes[lane].hypotheses]
+        nbest = [(str(decode(each.act, domain)), float(each.score)) for each in heard]
+        return str(decode(self.users[lane].reply, domain)), nbest
+
+    def _arrays(self) -> dict[str, Array]:
+        own = {name: getattr(self, name) for name in ("queue", "lanes", "users", "returns")}
+        return own | self.system.arrays
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"fields": to_fields(self._arrays()), "python_users": self.python_users.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        from_fields(self._arrays(), state["fields"])
+        self.python_users.load_state_dict(state["python_users"])

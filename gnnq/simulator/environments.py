@@ -5,13 +5,15 @@ The numbers are those of PyDial's configuration files.
 
 import dataclasses
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from gnnq.custom import is_custom, label, must_be_given
 from gnnq.dialogue.compiled import Array, record
 from gnnq.errors import GnnqError, unknown
 
@@ -119,6 +121,7 @@ _PROFILE = record(lengths=("f8", NBEST), means=("f8", NBEST + 1), deviations=("f
 CONDITIONS = record(
     error_rate="f8",
     noisy="u1",
+    python_user="u1",
     masks="u1",
     mask_bye="u1",
     max_turns="i8",
@@ -143,7 +146,8 @@ class Environment:
         error_rate: The share of user acts whose first hypothesis is wrong.
         channel: The tables of n-best lengths and scores, "set1" or "set3". With None the channel
             is clean if the error rate is 0, and otherwise "set1".
-        user: "standard" or "unfriendly".
+        user: "standard", "unfriendly", or a class of your own: see `PythonUsers`. What your user
+            says reaches the tracker as it is, so it brings its own errors.
         masks: Whether actions that make no sense in a state are ruled out.
         mask_bye: Whether the system may not hang up even with masks off. False is PyDial 3's way.
         max_turns: The most decisions in a dialogue.
@@ -152,11 +156,12 @@ class Environment:
         failure_reward: The reward at the end of any other.
         goal_size: The slots that a goal constrains. The benchmark's domains keep their own rule.
         unsatisfiable: The share of goals that no row satisfies, likewise outside the benchmark.
+        reward: Your own function from a batch of `Turns` to their rewards.
     """
 
     error_rate: float = 0.0
     channel: str | None = None
-    user: str = "standard"
+    user: str | Callable[..., Any] = "standard"
     masks: bool = True
     mask_bye: bool = True
     max_turns: int = 25
@@ -165,10 +170,20 @@ class Environment:
     failure_reward: float = 0.0
     goal_size: int = 3
     unsatisfiable: float = 0.0
+    reward: Callable[..., Any] | None = None
 
     def __post_init__(self) -> None:
-        if self.user not in USERS:
-            raise unknown("user", self.user, USERS)
+        for name in ("user", "reward"):
+            if is_custom(value := getattr(self, name)):
+                raise must_be_given(name, value)
+        if not self.python_user and str(self.user) not in USERS:
+            raise unknown("user", str(self.user), USERS, "The class of your own user works too.")
+        if self.python_user and self.noisy:
+            raise GnnqError(
+                "Your own user brings its own errors: leave out error_rate and channel."
+            )
+        if not (self.reward is None or callable(self.reward)):
+            raise GnnqError("reward takes a function. For a number, set success_reward.")
         if self.channel is not None and self.channel not in CHANNELS:
             raise unknown("channel", self.channel, CHANNELS)
         for name, least, most in (
@@ -181,12 +196,22 @@ class Environment:
                 raise GnnqError(
                     f"{name} must be from {least} to {most}, not {getattr(self, name)}."
                 )
-        if not math.isfinite(self.turn_reward + self.success_reward + self.failure_reward):
-            raise GnnqError("Rewards must be finite numbers.")
+        rewards = self.turn_reward, self.success_reward, self.failure_reward
+        if not all(isinstance(each, Real) and math.isfinite(each) for each in rewards):
+            raise GnnqError("Rewards must be finite numbers. A function goes in reward=.")
 
     @property
     def noisy(self) -> bool:
         return self.channel is not None or self.error_rate > 0
+
+    @property
+    def python_user(self) -> bool:
+        return callable(self.user)
+
+    def settings(self) -> dict[str, Any]:
+        """As plain data, with a label in place of any code."""
+        settings = {name: label(value) for name, value in vars(self).items()}
+        return {name: v for name, v in settings.items() if name != "reward" or v is not None}
 
     @property
     def number(self) -> int | None:
@@ -200,7 +225,8 @@ class Environment:
         for name in CONDITIONS.names or ():
             if hasattr(self, name):
                 out[name] = getattr(self, name)
-        out.lowest, out.highest = np.transpose([USERS[self.user][habit] for habit in Habit])
+        habits = USERS[self.user] if isinstance(self.user, str) else _STANDARD
+        out.lowest, out.highest = np.transpose([habits[habit] for habit in Habit])
         out.positions = np.cumsum(channel["positions"]) / sum(channel["positions"])
         for row, profile in enumerate((out.correct, out.incorrect)):
             profile.lengths = np.cumsum(channel["lengths"][row]) / sum(channel["lengths"][row])
@@ -231,4 +257,6 @@ def environment(env: EnvironmentLike, **changes: Any) -> Environment:
     for name in changes:
         if name not in known:
             raise unknown("setting", name, known)
+    if callable(changes.get("user")):
+        changes = {"error_rate": 0.0, "channel": None} | changes
     return dataclasses.replace(env, **changes)

@@ -8,10 +8,10 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from gnnq.dialogue.action_sets import BENCHMARK_ACTIONS
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.features import layout
+from gnnq.dialogue.layout import Features
 from gnnq.dialogue.notation import decode
+from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS
 from gnnq.domain import DomainLike, load_domain
 from gnnq.errors import GnnqError, unknown
 from gnnq.simulator.batch import Purpose, Simulator
@@ -32,7 +32,7 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         num_envs: How many dialogues run side by side.
         domain: What `gnnq.load_domain` takes.
         env: A benchmark environment from 1 to 6, or an `Environment`.
-        features: "flat-1" (the benchmark's vector), "paper-1" or "plus-1".
+        features: "flat-1" (the benchmark's vector), "paper-1", "plus-1" or your own function.
         action_set: "summary-1" (the benchmark's) or "offers-1".
         render_mode: None, or "ansi" for each dialogue's last two acts as text.
         settings: Changes to the environment, such as `error_rate=0.2`.
@@ -45,7 +45,7 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         num_envs: int = 1,
         domain: DomainLike = "demo-restaurants",
         env: EnvironmentLike = 3,
-        features: str = "flat-1",
+        features: Features = "flat-1",
         action_set: str = BENCHMARK_ACTIONS,
         render_mode: str | None = None,
         **settings: Any,
@@ -54,13 +54,12 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
             raise unknown("render mode", render_mode, RENDERING["render_modes"])
         self.render_mode = render_mode
         self.num_envs, self.domain = num_envs, load_domain(domain)
-        self.layout, conditions = (
-            layout(features, self.domain, action_set),
-            environment(env, **settings),
-        )
+        conditions = environment(env, **settings)
         self.simulator = Simulator(self.domain, [conditions], num_envs, action_set=action_set)
-        self.action_names = self.simulator.actions
-        self.single_observation_space = spaces.Box(0, 2, (self.layout.width,), np.float32)
+        self.system = self.simulator.system
+        self.layout, self.action_names = self.system.layout(features), self.system.actions
+        low, high = (0, 2) if isinstance(features, str) else (-np.inf, np.inf)
+        self.single_observation_space = spaces.Box(low, high, (self.layout.width,), np.float32)
         self.single_action_space = spaces.Discrete(self.layout.actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -76,9 +75,8 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         super().reset(seed=seed)
         self.simulator.reseed(int(self.np_random.integers(2**62)), Purpose.TRAINING)
         self.simulator.restart(chosen)
-        return self.simulator.observe(self.layout, self._lanes), {
-            "action_mask": self.action_masks()
-        }
+        observations = self.system.observe(self.layout.features, self._lanes)
+        return observations, {"action_mask": self.action_masks()}
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if np.min(actions) < 0:
@@ -88,20 +86,20 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         info = {"action_mask": self.action_masks()}
         for name in ("success", "strict_success"):
             info[name], info[f"_{name}"] = steps[name] > 0, ended
-        observations = self.simulator.observe(self.layout, self._lanes)
+        observations = self.system.observe(self.layout.features, self._lanes)
         return observations, steps["reward"].copy(), ended, np.zeros_like(ended), info
 
     def action_masks(self) -> Array:
-        return self.simulator.masks.copy()
+        return self.system.masks.copy()
 
     def render(self) -> Any:
         """The system's last act in each dialogue, and what the user really answered."""
         if self.render_mode is None:
             return None
-        domain, lanes = self.domain, zip(self.simulator.states, self.simulator.users, strict=True)
         return tuple(
-            f"system: {decode(state.spoken, domain)}\nuser:   {decode(user.reply, domain)}"
-            for state, user in lanes
+            f"system: {decode(self.system.frame(lane).spoken, self.domain)}\n"
+            f"user:   {self.simulator.utterance(lane)[0]}"
+            for lane in range(self.num_envs)
         )
 
 
@@ -114,7 +112,7 @@ class DialogueEnv(gymnasium.Env[Array, int]):
         self,
         domain: DomainLike = "demo-restaurants",
         env: EnvironmentLike = 3,
-        features: str = "flat-1",
+        features: Features = "flat-1",
         render_mode: str | None = None,
         **settings: Any,
     ) -> None:
@@ -123,7 +121,8 @@ class DialogueEnv(gymnasium.Env[Array, int]):
         )
         self.observation_space: spaces.Space[Any] = vector.single_observation_space
         self.action_space: spaces.Space[Any] = vector.single_action_space
-        self.action_names, self.render_mode = vector.action_names, render_mode
+        self.action_names, self.layout = vector.action_names, vector.layout
+        self.render_mode = render_mode
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -68,12 +68,12 @@ class DialogueProgress(Callback):
     def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
         self.bar.update(self.task, completed=module.dialogues)
 
-    def on_validation_end(self, trainer: Trainer, module: Any) -> None:
+    def on_validation_end(self, trainer: Any, module: Any) -> None:
         if not trainer.sanity_checking:
             success, reward = (
                 trainer.callback_metrics[f"val/{name}"] for name in ("success", "reward")
             )
-            lately = module.training_metrics()["success"]
+            lately = trainer.datamodule.rollouts.metrics()["success"]
             text = f"success {lately:.0%}; validation {success:.0%}, reward {reward:.2f}"
             self.bar.update(self.task, description=text)
 
@@ -85,7 +85,7 @@ class DialogueProgress(Callback):
             self.bar.stop()
 
 
-class Safekeeping(Callback):
+class PeriodicSave(Callback):
     """Saves the checkpoint and the policy every so often, at the end, and on Ctrl-C or SIGTERM."""
 
     def __init__(self, folder: Path) -> None:

@@ -11,6 +11,15 @@ from lightning.pytorch.plugins import TorchCheckpointIO
 from gnnq.errors import GnnqError, first_line
 from gnnq.files import drafts
 
+FORMAT = 2
+
+
+def format_of(saved: dict[str, Any]) -> int:
+    """That of a checkpoint or a live save. The first checkpoints named none."""
+    if (found := saved.get("format", 1)) not in range(1, FORMAT + 1):
+        raise GnnqError(f"This has format {found}, and gnnq reads up to {FORMAT}. Upgrade gnnq.")
+    return int(found)
+
 
 class AtomicCheckpointIO(TorchCheckpointIO):
     """Lightning moves a checkpoint in from the temporary folder: across disks, not atomically."""

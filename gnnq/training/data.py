@@ -1,8 +1,7 @@
 """`DialogueDataModule`: where a learner's dialogues come from."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Sequence
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -11,29 +10,12 @@ from lightning.pytorch import LightningDataModule
 from gnnq.dialogue.compiled import Array
 from gnnq.domain import DomainLike, load_domain
 from gnnq.errors import GnnqError, check_seed
-from gnnq.evaluation import check_count, simulator_for
-from gnnq.policy.base import Policy
-from gnnq.simulator.batch import Purpose, Simulator
+from gnnq.evaluation import check_count
+from gnnq.simulator.batch import Purpose
 from gnnq.simulator.environments import SIMULATOR_VERSION, EnvironmentLike, environment
-from gnnq.training.experience import Experience
-
-if TYPE_CHECKING:
-    from gnnq.training.learner import Learner
-
-
-class Exam:
-    """The one "batch" of a validation or test: the same dialogues each time, in every domain."""
-
-    def __init__(self, data: "DialogueDataModule", dialogues: int, purpose: Purpose) -> None:
-        self.data, self.dialogues, self.purpose = data, dialogues, purpose
-
-    def simulators(self, policy: Policy) -> list[Simulator]:
-        data = self.data
-        share = -(-self.dialogues // len(data.domains))
-        return [
-            simulator_for(policy, d, data.environments, share, data.seed, self.purpose)
-            for d in data.domains
-        ]
+from gnnq.training import format_1
+from gnnq.training.rollouts import Explorer, Rollouts, episode_columns
+from gnnq.training.validation import Evaluation
 
 
 class DialogueDataModule(LightningDataModule):
@@ -50,7 +32,7 @@ class DialogueDataModule(LightningDataModule):
         settings: Changes to the environments, such as `error_rate=0.2`.
     """
 
-    experience: Experience
+    rollouts: Rollouts
 
     def __init__(
         self,
@@ -76,32 +58,39 @@ class DialogueDataModule(LightningDataModule):
 
     def setup(self, stage: str) -> None:
         if stage == "fit":
-            vars(self).pop("experience", None)
+            vars(self).pop("rollouts", None)
 
-    def train_dataloader(self) -> Experience:
+    def train_dataloader(self) -> Rollouts:
         assert self.trainer is not None
-        if hasattr(self, "experience"):  # with `reload_dataloaders_every_n_epochs`
-            return self.experience
-        learner = cast("Learner", self.trainer.lightning_module)
-        if self.dialogues < self.trainer.world_size:
+        if hasattr(self, "rollouts"):  # with `reload_dataloaders_every_n_epochs`
+            return self.rollouts
+        trainer, learner = self.trainer, cast(Explorer, self.trainer.lightning_module)
+        if self.dialogues < trainer.world_size:
             raise GnnqError("The budget must give each process at least one dialogue.")
         plan = self.domains, self.environments, self.dialogues, self.epochs, self.seed
-        self.experience = Experience(learner, *plan)
+        self.rollouts = Rollouts(learner, *plan, trainer.global_rank, trainer.world_size)
         if self._progress:
-            self.experience.resume(self._progress)
-            self._progress = []
-        return self.experience
+            own, self._progress = self._progress[trainer.global_rank], []
+            if "arenas" in own:
+                format_1.upgrade_progress(own, episode_columns(learner))
+            self.rollouts.resume(own)
+            trainer.should_stop = self.rollouts.done
+        return self.rollouts
 
     @property
     def successes(self) -> Array:
         """1 or 0 for each training dialogue that this process has played, in the order begun."""
-        return self.experience.outcomes.successes if hasattr(self, "experience") else np.zeros(0)
+        return self.rollouts.outcomes.successes if hasattr(self, "rollouts") else np.zeros(0)
 
-    def val_dataloader(self) -> "_OneBatch":
-        return _OneBatch(Exam(self, self.val_dialogues, Purpose.VALIDATION))
+    def val_dataloader(self) -> Evaluation:
+        return Evaluation(
+            self.domains, self.environments, self.val_dialogues, self.seed, Purpose.VALIDATION
+        )
 
-    def test_dataloader(self) -> "_OneBatch":
-        return _OneBatch(Exam(self, self.test_dialogues, Purpose.TEST))
+    def test_dataloader(self) -> Evaluation:
+        return Evaluation(
+            self.domains, self.environments, self.test_dialogues, self.seed, Purpose.TEST
+        )
 
     def transfer_batch_to_device(
         self, batch: Any, device: torch.device, dataloader_idx: int
@@ -109,14 +98,14 @@ class DialogueDataModule(LightningDataModule):
         return batch if device.type == "cpu" else super().transfer_batch_to_device(batch, device, 0)
 
     def state_dict(self) -> dict[str, Any]:
-        progress = self.experience.progress() if hasattr(self, "experience") else []
+        progress = self.rollouts.progress() if hasattr(self, "rollouts") else []
         return self._task() | {"progress": progress}
 
     def _task(self) -> dict[str, Any]:
         """What a run must share with the one that it resumes."""
         return {
             "domains": [domain.fingerprint for domain in self.domains],
-            "environments": [asdict(each) for each in self.environments],
+            "environments": [each.settings() for each in self.environments],
             "seed": self.seed,
             "number of processes": self.trainer.world_size if self.trainer else 1,
             "simulator version": SIMULATOR_VERSION,
@@ -131,19 +120,6 @@ class DialogueDataModule(LightningDataModule):
                         f"Cannot resume: the checkpoint differs in its {name}. To start from its "
                         "weights, use from_pretrained with its policy."
                     )
-
-
-class _OneBatch:
-    """A loader. Lightning would take a list for several loaders."""
-
-    def __init__(self, exam: Exam) -> None:
-        self.exam = exam
-
-    def __len__(self) -> int:
-        return 1
-
-    def __iter__(self) -> Iterator[Exam]:
-        yield self.exam
 
 
 def _listed(one_or_more: Any) -> list[Any]:

@@ -10,21 +10,19 @@ from lightning.pytorch.utilities import rank_zero_only
 from torch import Tensor
 
 from gnnq.catalog.policies import PolicyRecord
-from gnnq.catalog.recipes import (
-    Recipe,
-    fine_tuning_recipe,
-    list_recipes,
-    load_recipe,
-    recipe_settings,
-)
+from gnnq.catalog.recipes import fine_tuning
+from gnnq.catalog.settings import DQNRecipe
 from gnnq.dialogue.compiled import Array
 from gnnq.errors import GnnqError
 from gnnq.nn import LearnedEdges
 from gnnq.policy.base import best_allowed
-from gnnq.policy.loading import PolicyLike, load
-from gnnq.policy.neural import LayerClass, NeuralPolicy, run
-from gnnq.training.learner import Learner, follow, frozen_copy, learned
-from gnnq.training.replay import Choice, Moment, Transitions
+from gnnq.policy.folders import PolicyLike
+from gnnq.policy.loading import load
+from gnnq.policy.networks import ModuleClass
+from gnnq.policy.neural import NeuralPolicy, run
+from gnnq.training.learner import Learner, own_parts
+from gnnq.training.optimizers import frozen_copy, learned, polyak_update
+from gnnq.training.replay import Choice, Decisions, Transitions
 
 Q_LEARNERS = ("dqn", "companion")
 MAX_GAP = 0.25  # advantage learning stops widening a gap here, in units of scaled reward
@@ -44,58 +42,57 @@ class DQN(Learner):
     """
 
     kind = "dqn"
-    _full_rate: Recipe | None = None
+    recipe: DQNRecipe
+    _full_rate: Any = None
 
     @classmethod
     def from_pretrained(
         cls,
         policy: PolicyLike,
-        layer: LayerClass | None = None,
+        layer: ModuleClass | None = None,
         **changes: Any,
     ) -> Self:
         """Start from a policy, with the settings of `fine-tune.yaml` and any `changes`."""
-        start = load(policy, layer)
+        start = load(policy, layer, **own_parts(changes))
         if not isinstance(start, NeuralPolicy) or start.record.learner not in Q_LEARNERS:
             raise GnnqError(f"{start.name} has no network for DQN. Try gnn-plus.universal.")
-        changes = {"learner": cls.kind} | changes
-        recipe = fine_tuning_recipe(start.record.recipe, start.record.architecture, changes)
-        learner = cls(recipe, layer=layer)
-        own = recipe_settings(recipe.name) if recipe.name in list_recipes() else start.record.recipe
-        kept = {name: getattr(recipe, name) for name in ("teacher", "action_set")}
-        shape = dataclasses.asdict(recipe.architecture)
-        learner._full_rate = load_recipe(own | shape | kept, **changes)
-        record = dataclasses.replace(start.record, architecture=recipe.architecture, scores=())
+        trained_with, architecture = start.record.recipe, start.record.architecture
+        recipes = fine_tuning(trained_with, architecture, {"learner": cls.kind} | changes)
+        learner = cls(recipes.gentle, layer=layer, **own_parts(changes))
+        learner._full_rate = recipes.full_rate
+        architecture = recipes.gentle.architecture  # a teacher may have brought dropout
+        record = dataclasses.replace(start.record, architecture=architecture, scores=())
         learner._adopt(record, 0, start.network.state_dict())
         return learner
-
-    def training_step(self, batch: Transitions, batch_idx: int) -> Tensor:
-        return self.report(self.loss(batch))
 
     def loss(self, batch: Transitions) -> Tensor:
         taken = batch.actions[:, None]
         q_values = self.network(batch.observations)
         with torch.no_grad():
+            # The TD target. In double Q-learning, the online network picks the next action.
             next_q = self.target(batch.next_observations)
             chooser = self.network(batch.next_observations) if self.recipe.double else next_q
             best = chooser.masked_fill(~batch.next_masks, -torch.inf).argmax(1, keepdim=True)
             y = batch.returns[:, None] + batch.discounts[:, None] * next_q.gather(1, best)
+            # Advantage learning (Bellemare et al. 2016) lowers the targets of worse actions.
             if self.recipe.action_gap:
                 value = q_values.masked_fill(~batch.masks, -torch.inf).amax(1, keepdim=True)
                 y -= self.recipe.action_gap * (value - q_values.gather(1, taken)).clamp(max=MAX_GAP)
         loss = torch.nn.functional.mse_loss(q_values.gather(1, taken), y)
+        # Equation 13 adds the learned edges' divergence from their prior.
         if self.recipe.learn_edges:
             loss = loss + self.recipe.edge_kl * self._edges.kl()
         return loss
 
-    def explore(self, now: Moment, rng: np.random.Generator) -> tuple[Array, ...]:
-        greedy = best_allowed(run(self.network, now.observations), now.masks)
-        actions = self.wander(greedy, now.masks, rng)
+    def explore(self, now: Decisions, rng: np.random.Generator) -> tuple[Array, ...]:
+        greedy = best_allowed(run(self.network, now.observations, now.system.graph), now.masks)
+        actions = self.epsilon_greedy(greedy, now, rng)
         return Choice(actions, actions != greedy, np.ones(len(actions)))
 
-    def wander(self, actions: Array, masks: Array, rng: np.random.Generator) -> Array:
+    def epsilon_greedy(self, actions: Array, now: Decisions, rng: np.random.Generator) -> Array:
         """Each of `actions`, or with chance epsilon a random allowed one."""
-        wanders = rng.random(len(masks)) < self.recipe.epsilon_at(self.dialogues)
-        return np.where(wanders, best_allowed(rng.random(masks.shape), masks), actions)
+        explores = rng.random(len(actions)) < self.recipe.epsilon_at(now.dialogues)
+        return np.where(explores, best_allowed(rng.random(now.masks.shape), now.masks), actions)
 
     @property
     def _edges(self) -> LearnedEdges:
@@ -114,7 +111,7 @@ class DQN(Learner):
         self.recipe = self._full_rate or self.recipe  # fresh heads have too much to learn gently
         settings = dataclasses.asdict(self.recipe)
         self.save_hyperparameters({"recipe": settings})
-        fresh = ("edges.",) if self.recipe.shared_head else ("edges.", "head_s.")
+        fresh = ("edges.",) if self.recipe.shared_head else ("edges.", "heads.1.")
         kept = {k: v for k, v in self.average.state_dict().items() if not k.startswith(fresh)}
         self._adopt(dataclasses.replace(record, recipe=settings), seed, kept)
         rank_zero_only(logging.getLogger("gnnq").warning)(
@@ -122,10 +119,10 @@ class DQN(Learner):
             "belongs to single slots (output heads, edge probabilities) starts fresh."
         )
 
-    def on_train_start(self) -> None:
-        super().on_train_start()
+    def begin_updates(self) -> None:
+        super().begin_updates()
         self._targets = learned(self.target)
 
     def after_update(self, updates: int) -> None:
         super().after_update(updates)
-        follow(self._targets, self._weights, self.recipe.target_rate)
+        polyak_update(self._targets, self._weights, self.recipe.target_rate)

@@ -1,8 +1,7 @@
-"""What all learners share: a recipe, a network that fits the data, a budget, and validation."""
+"""What all learners share: a recipe, a network that fits the data, and Lightning's hooks."""
 
 import copy
 import dataclasses
-import json
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,21 +13,31 @@ from torch import Tensor
 
 from gnnq.catalog.policies import PolicyRecord
 from gnnq.catalog.recipes import RecipeLike, load_recipe
+from gnnq.catalog.settings import GradientRecipe
+from gnnq.custom import is_custom
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.features import Layout, layout
+from gnnq.dialogue.layout import FeatureFunction, Layout
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError
-from gnnq.evaluation import MEASURES, play
 from gnnq.files import validate
 from gnnq.nn.q_network import QNetwork
-from gnnq.policy.base import vocabulary
-from gnnq.policy.loading import import_layer
-from gnnq.policy.neural import LAYERS, LayerClass, NeuralPolicy, build_network
-from gnnq.simulator.environments import SIMULATOR_VERSION
+from gnnq.policy.base import features_of
+from gnnq.policy.networks import LAYERS, ModuleClass, Parts, build_network, import_layer
+from gnnq.policy.neural import NeuralPolicy
+from gnnq.training import format_1, records
 from gnnq.training.callbacks import SmallNetworkSettings
-from gnnq.training.checkpoints import AtomicCheckpointIO
-from gnnq.training.data import DialogueDataModule, Exam
-from gnnq.training.replay import Episode, Moment, Replay
+from gnnq.training.checkpoints import FORMAT, AtomicCheckpointIO, format_of
+from gnnq.training.data import DialogueDataModule
+from gnnq.training.optimizers import (
+    frozen_copy,
+    learned,
+    make_optimizer,
+    polyak_update,
+    set_learning_rate,
+)
+from gnnq.training.replay import Decisions, Episode, ReplayBuffer
+from gnnq.training.rollouts import Update
+from gnnq.training.validation import Evaluation
 
 
 class Learner(LightningModule):
@@ -43,8 +52,9 @@ class Learner(LightningModule):
 
     kind: ClassVar[str]  # as in a recipe's `learner`
     episode_type: ClassVar[Any] = Episode  # ends with the columns that `explore` adds to an action
-    remarks: ClassVar[tuple[type, ...]] = (np.bool_, np.float32)  # their types
+    extras: ClassVar[tuple[type, ...]] = (np.bool_, np.float32)  # their types
     training_curves: ClassVar[tuple[str, ...]] = ("loss", "success", "reward")
+    recipe: Any  # of the learner's own class
     network: QNetwork
     average: QNetwork
 
@@ -52,15 +62,20 @@ class Learner(LightningModule):
         self,
         recipe: RecipeLike,
         record: dict[str, Any] | None = None,
-        layer: LayerClass | None = None,
+        layer: ModuleClass | None = None,
+        features: FeatureFunction | None = None,
+        network: ModuleClass | None = None,
     ) -> None:
         super().__init__()
-        self.recipe, self.layer = load_recipe(recipe), layer
+        self.parts = Parts(layer, features, network)
+        own = {"features": features, "network": network}
+        self.recipe = load_recipe(recipe, **{name: each for name, each in own.items() if each})
         if self.recipe.learner != self.kind:
             raise GnnqError(
                 f"{self.recipe.name} is a recipe for {self.recipe.learner}, not {self.kind}. "
                 "gnnq.learner_for(recipe) picks the right class."
             )
+        self.features = features_of(self.recipe, features)
         self.record: PolicyRecord | None = None
         self.dialogues = 0
         self._domains: list[Domain] = []
@@ -70,96 +85,82 @@ class Learner(LightningModule):
 
     @classmethod
     def from_recipe(
-        cls, recipe: RecipeLike, layer: LayerClass | str | None = None, **changes: Any
+        cls, recipe: RecipeLike, layer: ModuleClass | str | None = None, **changes: Any
     ) -> Self:
-        """Start from scratch, with a recipe's name or YAML file and any `changes` to it."""
+        """Start from scratch, with a recipe's name or YAML file and any `changes` to it.
+
+        Among these, `features` may be your own function and `network` your own class.
+        """
         if isinstance(layer, str):
             layer, changes = None, changes | {"layer": layer}
         recipe = load_recipe(recipe, **changes)
         if layer is not None and recipe.layer in LAYERS:
             recipe = dataclasses.replace(recipe, layer=f"{layer.__module__}.{layer.__qualname__}")
-        return cls(recipe, layer=layer or import_layer(recipe.layer))
+        return cls(recipe, layer=layer or import_layer(recipe.layer), **own_parts(changes))
 
     @property
     def policy(self) -> NeuralPolicy:
         """A copy of the policy as it stands, on the CPU."""
         if self.record is None:
             raise GnnqError("There is no policy yet: the network is built when Trainer.fit starts.")
-        record = dataclasses.replace(self.record, dialogues=self.record.dialogues + self.dialogues)
         network = copy.deepcopy(self.average).cpu().float().eval().requires_grad_()
-        policy = NeuralPolicy(network, record)
+        network.edge_lists = False
+        policy = NeuralPolicy(network, self._counted(self.record), features=self.parts.features)
         policy.trained_on = list(self._domains)
         return policy
 
     def forward(self, state: Any) -> Tensor:
         return self.average(state)
 
-    def explore(self, now: Moment, rng: np.random.Generator) -> tuple[Array, ...]:
-        """An allowed action for each training dialogue, followed by the `remarks` on them."""
+    # What each algorithm brings
+
+    def explore(self, now: Decisions, rng: np.random.Generator) -> tuple[Array, ...]:
+        """An allowed action for each training dialogue, followed by the `extras` on them."""
         raise NotImplementedError
 
-    def make_memory(self, shape: Layout) -> Any:
+    def make_memory(self, layout: Layout) -> Any:
         """Where finished dialogues are kept: `add`, `sample`, `len` and a state dict."""
-        return Replay(shape, self.recipe)
+        return ReplayBuffer(layout, self.recipe)
 
-    def reseed(self, rng: np.random.Generator) -> None:
-        """Tie the network's noise to the run's one generator, which checkpoints hold."""
-        if self.recipe.learn_edges or self.recipe.dropout or self.recipe.layer not in LAYERS:
-            self.network.generator.manual_seed(int(rng.integers(2**62)))
+    def loss(self, batch: Any) -> Tensor:
+        """The loss on a sample from that memory."""
+        raise NotImplementedError
 
     # The network
 
-    def setup(self, stage: str) -> None:
-        data, strategy = self._data, self.trainer.strategy
-        if type(strategy.checkpoint_io) is TorchCheckpointIO:
-            strategy.checkpoint_io = AtomicCheckpointIO()
-        if stage == "fit" or self.record is None:
-            self.prepare(data.domains, data.seed)
-            super().train()  # all of it for now, or Lightning warns of the frozen copies
-
     def prepare(self, domains: list[Domain], seed: int) -> None:
         """Build the network for these domains, or fit the one that it has to them."""
-        record = self._record_for(domains)
-        self._domains = domains
-        if self.record is None:
+        earlier = self.record and self._counted(self.record)
+        record = records.record_for(self.recipe, self.features, domains, earlier)
+        self._domains, self.dialogues = domains, 0
+        if earlier is None:
             self._adopt(record, seed)
-        elif (record.slots, record.vocabulary) != (self.record.slots, self.record.vocabulary):
+        elif (record.slots, record.vocabulary) != (earlier.slots, earlier.vocabulary):
             self._transfer(record, seed)
         else:
             self.record = record
 
-    def _record_for(self, domains: list[Domain]) -> PolicyRecord:
-        recipe, first = self.recipe, domains[0]
-        needs = {(d.constraints, vocabulary(recipe.features, d)) for d in domains}
-        if len(needs) > 1 and not recipe.fits_any_domain:
-            raise GnnqError(f"{recipe.name} learns one domain at a time. Use gnn-plus for several.")
-        latest = {domain.name: domain.fingerprint for domain in domains}
-        earlier = self.record.domains.items() if self.record else ()
-        dialogues = self.record.dialogues + self.dialogues if self.record else 0
-        self.dialogues = 0
-        return PolicyRecord(
-            learner=recipe.learner,
-            architecture=recipe.architecture,
-            action_set=recipe.action_set,
-            slots=None if recipe.fits_any_domain else first.constraints,
-            inputs=layout(recipe.features, first, recipe.action_set)[1:3],
-            vocabulary=vocabulary(recipe.features, first),
-            recipe=dataclasses.asdict(recipe),
-            domains={name: each for name, each in earlier if name not in latest} | latest,
-            dialogues=dialogues,
-            simulator_version=SIMULATOR_VERSION,
-        )
+    def _counted(self, record: PolicyRecord) -> PolicyRecord:
+        return dataclasses.replace(record, dialogues=record.dialogues + self.dialogues)
 
     def _adopt(
         self, record: PolicyRecord, seed: int, weights: dict[str, Tensor] | None = None
     ) -> None:
         """Build the networks. Those that `weights` leaves out are fresh."""
-        self.record, self.network = record, build_network(record, self.layer, seed)
+        self.record, self.network = record, build_network(record, self.parts, seed)
         self.network.load_state_dict(weights or {}, strict=False)
+        self.network.edge_lists = isinstance(self.recipe, GradientRecipe) and self.recipe.edge_lists
         self.average = frozen_copy(self.network)
 
     def _transfer(self, record: PolicyRecord, seed: int) -> None:
         raise GnnqError(f"This {self.recipe.name} was trained on other slots or values.")
+
+    def reseed(self, rng: np.random.Generator) -> None:
+        """Tie the network's noise to the run's one generator, which checkpoints hold."""
+        recipe = self.recipe
+        is_own = recipe.layer not in LAYERS or is_custom(recipe.network)
+        if recipe.learn_edges or recipe.dropout or is_own:
+            self.network.generator.manual_seed(int(rng.integers(2**62)))
 
     def train(self, mode: bool = True) -> Self:
         """Only `network` ever trains, or draws noise."""
@@ -169,14 +170,34 @@ class Learner(LightningModule):
             self.network.train(mode)
         return self
 
-    # The loop
+    # Updates, with or without a Trainer
 
-    @property
-    def _data(self) -> DialogueDataModule:
-        data = getattr(self.trainer, "datamodule", None)
+    def begin_updates(self) -> None:
+        """Call it once the networks are on their device."""
+        self.train()
+        self._weights, self._averaged = learned(self.network), learned(self.average)
+
+    def checked_loss(self, batch: Any) -> Tensor:
+        if not (loss := self.loss(batch)).isfinite():
+            raise GnnqError(
+                f"The loss diverged after {self.dialogues} dialogues. Lower the learning rate."
+            )
+        return loss
+
+    def after_update(self, updates: int) -> None:
+        polyak_update(self._averaged, self._weights, 1 / (1 + self.recipe.averaging * updates))
+
+    # Lightning's hooks
+
+    def setup(self, stage: str) -> None:
+        data, strategy = getattr(self.trainer, "datamodule", None), self.trainer.strategy
         if not isinstance(data, DialogueDataModule):
             raise GnnqError("Pass the Trainer datamodule=gnnq.DialogueDataModule(...).")
-        return data
+        if type(strategy.checkpoint_io) is TorchCheckpointIO:
+            strategy.checkpoint_io = AtomicCheckpointIO()
+        if stage == "fit" or self.record is None:
+            self.prepare(data.domains, data.seed)
+            super().train()  # all of it for now, or Lightning warns of the frozen copies
 
     def configure_callbacks(self) -> list[Callback]:
         wanted: list[Callback] = [SmallNetworkSettings()]
@@ -190,22 +211,36 @@ class Learner(LightningModule):
 
     def configure_optimizers(self) -> Any:
         """Lightning cannot clip the gradients of a fused optimiser in mixed precision."""
-        trainer = self.trainer
-        return self.make_optimizer(not (trainer.gradient_clip_val and "mixed" in trainer.precision))
-
-    def make_optimizer(self, fused: bool = True) -> torch.optim.Optimizer:
-        recipe, is_half = self.recipe, self.network.some_weight.dtype == torch.half
-        return torch.optim.AdamW(
-            self.network.parameters(),
-            recipe.learning_rate,
-            eps=1e-3 if is_half else 1e-8,  # in half precision, squared gradients round to 0
-            weight_decay=recipe.weight_decay,
-            fused=fused,
-        )
+        is_clipped = self.trainer.gradient_clip_val and "mixed" in self.trainer.precision
+        return make_optimizer(self.network, self.recipe, fused=not is_clipped)
 
     def on_train_start(self) -> None:
-        self.train()
-        self._weights, self._averaged = learned(self.network), learned(self.average)
+        self.begin_updates()
+
+    def on_train_batch_start(self, update: Update, batch_idx: int) -> None:
+        self._update = update
+        self.dialogues = update.dialogues
+        if isinstance(self.recipe, GradientRecipe):
+            set_learning_rate(self.trainer.optimizers[0], self.recipe, self.dialogues)
+
+    def training_step(self, update: Update, batch_idx: int) -> Tensor:
+        loss = self.checked_loss(update.samples)
+        self._log(update, loss)
+        return loss
+
+    @torch.compiler.disable
+    def _log(self, update: Update, loss: Tensor) -> None:
+        """Only as often as the Trainer writes logs."""
+        if (self.global_step + 1) % max(vars(self.trainer)["log_every_n_steps"], 1) == 0:
+            metrics = {f"train/{name}": value for name, value in update.metrics().items()}
+            metrics |= {"train/loss": loss.item(), "dialogues": float(self.dialogues)}
+            self.log_dict(metrics, batch_size=1)
+
+    def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
+        super().optimizer_step(*args, **kwargs)
+        self.after_update(-(-self._update.number // self.trainer.accumulate_grad_batches))
+        if self._update.is_last:
+            self.trainer.should_stop = True
 
     def on_train_end(self) -> None:
         """Let all processes end with the same policy. DDP shares only the gradients."""
@@ -214,86 +249,31 @@ class Learner(LightningModule):
             self.dialogues, average = self.trainer.strategy.broadcast(own)
             self.average.load_state_dict(average)
 
-    def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
-        if self.recipe.learning_rate_halflife:
-            self.set_learning_rate(self.trainer.optimizers[0])
+    def validation_step(self, evaluation: Evaluation, batch_idx: int) -> None:
+        self._evaluate("val", evaluation)
 
-    def set_learning_rate(self, optimizer: torch.optim.Optimizer) -> None:
-        for group in optimizer.param_groups:
-            group["lr"] = self.recipe.learning_rate_at(self.dialogues)
-
-    def optimizer_step(self, *args: Any, **kwargs: Any) -> None:
-        super().optimizer_step(*args, **kwargs)
-        experience = self._data.experience
-        self.after_update(-(-experience.batches // self.trainer.accumulate_grad_batches))
-        if experience.done:
-            self.trainer.should_stop = True
-
-    def after_update(self, updates: int) -> None:
-        follow(self._averaged, self._weights, 1 / (1 + self.recipe.averaging * updates))
-
-    def check_loss(self, loss: Tensor) -> Tensor:
-        if not loss.isfinite():
-            raise GnnqError(
-                f"The loss diverged after {self.dialogues} dialogues. Lower the learning rate."
-            )
-        return loss
+    def test_step(self, evaluation: Evaluation, batch_idx: int) -> None:
+        self._evaluate("test", evaluation)
 
     @torch.compiler.disable
-    def report(self, loss: Tensor) -> Tensor:
-        """Stop if the loss has diverged, and log it as often as the Trainer writes logs."""
-        if (self.global_step + 1) % max(vars(self.trainer)["log_every_n_steps"], 1) == 0:
-            metrics = {f"train/{name}": value for name, value in self.training_metrics().items()}
-            metrics |= {"train/loss": loss.item(), "dialogues": float(self.dialogues)}
-            self.log_dict(metrics, batch_size=1)
-        return self.check_loss(loss)
-
-    def training_metrics(self) -> dict[str, float]:
-        return self._data.experience.outcomes.recent_means(200)
-
-    def validation_step(self, exam: Exam, batch_idx: int) -> None:
-        self._examine("val", exam)
-
-    def test_step(self, exam: Exam, batch_idx: int) -> None:
-        self._examine("test", exam)
-
-    @torch.compiler.disable
-    def _examine(self, stage: str, exam: Exam) -> None:
+    def _evaluate(self, stage: str, evaluation: Evaluation) -> None:
         assert self.record is not None
-        policy = NeuralPolicy(self.average, self.record)
-        scores = [play(policy, simulator) for simulator in exam.simulators(policy)]
-        means = {f"{stage}/{name}": np.mean([each[name] for each in scores]) for name in MEASURES}
-        self.log_dict(means, batch_size=1, sync_dist=True)
-        self.log("dialogues", float(self.dialogues), batch_size=1, sync_dist=True)
+        policy = NeuralPolicy(self.average, self.record, features=self.parts.features)
+        scores = {f"{stage}/{name}": mean for name, mean in evaluation.scores(policy).items()}
+        self.log_dict(scores | {"dialogues": float(self.dialogues)}, batch_size=1, sync_dist=True)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        record = self.record and dataclasses.asdict(self.record)
-        checkpoint["hyper_parameters"] = json.loads(json.dumps({**self.hparams, "record": record}))
+        checkpoint["hyper_parameters"] = records.hyper_parameters(self.recipe, self.record)
         checkpoint.pop("hparams_name", None)
-        checkpoint["dialogues"] = self.dialogues
+        checkpoint.update(dialogues=self.dialogues, format=FORMAT)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        saved = checkpoint["hyper_parameters"]
-        recipe = load_recipe(saved["recipe"])
-        for name, value in dataclasses.asdict(self.recipe).items():
-            if getattr(recipe, name) != value:
-                raise GnnqError(f"The checkpoint has {name}={getattr(recipe, name)}, not {value}.")
-        self.record = validate(PolicyRecord, saved["record"], "checkpoint")
+        self.record = records.saved_record(checkpoint["hyper_parameters"], self.recipe)
         self.dialogues = checkpoint["dialogues"]
+        if format_of(checkpoint) == 1:
+            format_1.upgrade_checkpoint(checkpoint, self.network)
 
 
-def frozen_copy(network: QNetwork) -> QNetwork:
-    return copy.deepcopy(network).requires_grad_(False).eval()
-
-
-def learned(network: QNetwork) -> list[Tensor]:
-    """Its weights, and any running statistics such as batch norm's."""
-    return [
-        each for each in network.state_dict(keep_vars=True).values() if each.is_floating_point()
-    ]
-
-
-@torch.no_grad()
-def follow(slow: list[Any], fast: list[Any], rate: float) -> None:
-    """Move the weights `slow` towards `fast`."""
-    torch._foreach_lerp_(slow, fast, rate)
+def own_parts(changes: dict[str, Any]) -> dict[str, Any]:
+    """Your own features and network, among the changes to a recipe."""
+    return {name: changes[name] for name in ("features", "network") if callable(changes.get(name))}

@@ -42,10 +42,7 @@ class Outcomes:
         return torch.from_numpy(np.reshape(self._cells[:], (-1, COLUMNS)))
 
     def load_state_dict(self, saved: Tensor) -> None:
-        table = saved.numpy()
-        if table.shape[-1] < COLUMNS:  # gnnq 0.1 saved no numbers
-            table = np.column_stack([table, np.arange(len(table))])
-        self._cells = array("d", table.tobytes())
+        self._cells = array("d", saved.numpy().tobytes())
 
 
 def moving_success(successes: ArrayLike, window: int = WINDOW) -> Array:

@@ -7,14 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gnnq.catalog.policies import PLAN_FILE, RECORD_FILE, list_pretrained
-from gnnq.catalog.recipes import fine_tuning_recipe, load_recipe, recipe_settings
-from gnnq.dialogue.features import layout
+from gnnq.catalog.policies import PLAN_FILE, RECORD_FILE, list_pretrained, read_record
+from gnnq.catalog.recipes import fine_tuning, load_recipe, recipe_settings
+from gnnq.catalog.settings import teacher_of
+from gnnq.custom import label
+from gnnq.dialogue.system import System
 from gnnq.domain import Domain, load_domain
 from gnnq.errors import GnnqError, check_seed
 from gnnq.evaluation import check_count
 from gnnq.files import read_settings, validate, write_files
-from gnnq.policy.loading import find_policy, read_record
+from gnnq.policy.base import features_of
+from gnnq.policy.folders import find_policy
 from gnnq.simulator.environments import Environment, environment
 
 CHECKPOINT_FILE = "checkpoint.ckpt"
@@ -34,38 +37,58 @@ class Plan:
     run_id: str = field(default_factory=lambda: secrets.token_hex(6))
     wandb_project: str | None = None
     wandb_entity: str | None = None
+    code: dict[str, Any] = field(default_factory=dict)  # the user's own, which is never saved
 
     @classmethod
     def new(
-        cls, config: str | None, start: str | None, changes: dict[str, Any], **settings: Any
+        cls,
+        config: str | None,
+        start: str | None,
+        changes: dict[str, Any],
+        conditions: dict[str, Any],
+        **settings: Any,
     ) -> "Plan":
         """With `start`, a `config` changes the fine-tuning recipe by what it sets itself."""
         if start is None:
             recipe = load_recipe(config or "gnn-plus", **changes)
         else:
             folder = find_policy(start)
-            record, start = (
-                read_record(folder),
-                start if start in list_pretrained() else str(folder.resolve()),
-            )
+            record = read_record(folder)
+            start = start if start in list_pretrained() else str(folder.resolve())
             own = (
                 {} if config in (None, record.recipe.get("name")) else recipe_settings(str(config))
             )
             _check_named(start, record.architecture.layer, changes.get("layer"))
             changes = own | changes
-            recipe = fine_tuning_recipe(record.recipe, record.architecture, changes)
-        if recipe.teacher and Path(recipe.teacher).exists():  # so that it resumes from anywhere
-            changes = changes | {"teacher": str(Path(recipe.teacher).resolve())}
-            recipe = dataclasses.replace(recipe, teacher=changes["teacher"])
-        plan = cls(dataclasses.asdict(recipe), start, changes, **settings)
+            recipe = fine_tuning(record.recipe, record.architecture, changes).gentle
+        if (teacher := teacher_of(recipe)) and Path(teacher).exists():  # to resume from anywhere
+            changes = changes | {"teacher": str(Path(teacher).resolve())}
+            recipe = load_recipe(recipe, teacher=changes["teacher"])
+        code = {name: each for name, each in (changes | conditions).items() if callable(each)}
+        changes, conditions = ({k: label(v) for k, v in d.items()} for d in (changes, conditions))
+        plan = cls(
+            dataclasses.asdict(recipe),
+            start,
+            changes,
+            environment=conditions,
+            code=code,
+            **settings,
+        )
         paths = [
             str(Path(each).resolve()) if Path(each).is_file() else each for each in plan.domain
         ]
         return dataclasses.replace(plan, domain=paths)
 
     @classmethod
-    def resumed(cls, folder: Path, layer: str | None, dialogues: int | None, wandb: bool) -> "Plan":
-        """The plan in `folder`. No file may trigger an import, so the user names the `layer`."""
+    def resumed(
+        cls,
+        folder: Path,
+        layer: str | None,
+        code: dict[str, Any],
+        dialogues: int | None,
+        wandb: bool,
+    ) -> "Plan":
+        """The plan in `folder`. No file may trigger an import, so the user names any code."""
         plan = validate(cls, read_settings(folder / PLAN_FILE), folder / PLAN_FILE)
         if (folder / "policy" / RECORD_FILE).exists() and not (folder / CHECKPOINT_FILE).exists():
             raise GnnqError(
@@ -77,20 +100,28 @@ class Plan:
             plan,
             dialogues=plan.dialogues if dialogues is None else dialogues,
             wandb=plan.wandb or wandb,
+            code=code,
         )
 
     def write(self, folder: Path) -> None:
-        write_files({folder / PLAN_FILE: json.dumps(dataclasses.asdict(self), indent=1).encode()})
+        saved = {name: value for name, value in vars(self).items() if name != "code"}
+        write_files({folder / PLAN_FILE: json.dumps(saved, indent=1).encode()})
+
+    def with_code(self, settings: dict[str, Any], *names: str) -> dict[str, Any]:
+        """`settings`, with the user's own code in place of its labels."""
+        return settings | {name: self.code[name] for name in names if name in self.code}
 
     def check(self) -> tuple[list[Domain], list[Environment]]:
         """Raise any error that shows without training. Returns the domains and environments."""
         check_count("dialogues", self.dialogues)
         check_seed(self.seed)
-        environments = [environment(each, **self.environment) for each in self.env]
+        conditions = self.with_code(self.environment, "user", "reward")
+        environments = [environment(each, **conditions) for each in self.env]
         domains = [load_domain(each) for each in self.domain]
         recipe = load_recipe(self.recipe)
+        features = features_of(recipe, self.code.get("features"))
         for domain in domains:
-            layout(recipe.features, domain, recipe.action_set)
+            System(domain, 1, recipe.action_set).layout(features)
         return domains, environments
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnq.catalog.recipes import Recipe
+from gnnq.catalog.settings import DQNRecipe, GradientRecipe
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.features import Layout
+from gnnq.dialogue.layout import Layout
 from gnnq.dialogue.system import System
 
 
-class Moment(NamedTuple):
+class Decisions(NamedTuple):
     """The dialogues that await a learner's decision, and its memory of their domain."""
 
     system: System
@@ -20,6 +20,7 @@ class Moment(NamedTuple):
     observations: Array
     masks: Array
     memory: Any
+    dialogues: int  # played so far
 
 
 class Choice(NamedTuple):
@@ -54,10 +55,10 @@ class Transitions(NamedTuple):
     next_masks: Tensor
 
 
-class Replay:
+class ReplayBuffer:
     """A ring of turns, in which each observation is held once. Memory is taken as it fills."""
 
-    def __init__(self, layout: Layout, recipe: Recipe) -> None:
+    def __init__(self, layout: Layout, recipe: GradientRecipe) -> None:
         self.recipe, self.added = recipe, 0
         size = recipe.replay_size
         self.columns: dict[str, Array] = {
@@ -105,18 +106,19 @@ class Replay:
             column[: len(self)] = state[name].numpy()
 
 
-def n_step_returns(episode: Episode, recipe: Recipe) -> tuple[list[float], list[float], list[int]]:
+def n_step_returns(
+    episode: Episode, recipe: GradientRecipe
+) -> tuple[list[float], list[float], list[int]]:
     """For each turn: the reward up to the turn whose value is used, its discount, and that turn."""
     rewards, explored = episode.rewards.tolist(), episode.explored.tolist()
     returns, discounts, following, length = [], [], [], len(rewards)
+    n_step = recipe.n_step if isinstance(recipe, DQNRecipe) else 1
     for start in range(length):
         total, discount, turn = rewards[start], recipe.discount, start + 1
-        while turn < min(length, start + recipe.n_step) and not explored[turn]:
-            total, discount, turn = (
-                total + discount * rewards[turn],
-                discount * recipe.discount,
-                turn + 1,
-            )
+        while turn < min(length, start + n_step) and not explored[turn]:
+            total += discount * rewards[turn]
+            discount *= recipe.discount
+            turn += 1
         returns.append(total * recipe.reward_scale)
         discounts.append(discount if turn < length else 0.0)
         following.append(min(turn, length - 1))

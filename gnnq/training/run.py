@@ -14,10 +14,10 @@ from lightning.pytorch.utilities.exceptions import MisconfigurationException
 
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError, first_line
-from gnnq.policy.loading import import_layer
+from gnnq.policy.networks import import_layer
 from gnnq.policy.neural import NeuralPolicy
 from gnnq.simulator.environments import Environment
-from gnnq.training.callbacks import DialogueProgress, Safekeeping
+from gnnq.training.callbacks import DialogueProgress, PeriodicSave
 from gnnq.training.data import DialogueDataModule
 from gnnq.training.dqn import DQN
 from gnnq.training.learners import learner_for
@@ -35,18 +35,19 @@ def train(
     """Train, or go on training, until the budget is spent. The policy is in `folder/policy`."""
     checkpoint = folder / CHECKPOINT_FILE
     if plan.start is None:
-        module = learner_for(plan.recipe)
+        module = learner_for(plan.recipe, **plan.with_code({}, "features", "network"))
     else:
-        changes: dict[str, Any] = plan.changes | {"layer": import_layer(plan.recipe["layer"])}
+        changes = plan.with_code(plan.changes, "features", "network")
+        changes["layer"] = import_layer(plan.recipe["layer"])
         kind = Companion if plan.recipe["learner"] == Companion.kind else DQN
         module = kind.from_pretrained(plan.start, **changes)
     data = DialogueDataModule(domains, environments, plan.dialogues, plan.seed)
-    loggers: list[Logger] = [CSVLogger(folder, name="logs")]  # a version for each sitting
+    loggers: list[Logger] = [CSVLogger(folder, name="logs")]  # a new version each time it resumes
     if plan.wandb:
         from gnnq.training.wandb import logger_for
 
         loggers.append(logger_for(plan, folder))
-    callbacks = [DialogueProgress(), Safekeeping(folder)]
+    callbacks = [DialogueProgress(), PeriodicSave(folder)]
     with quiet_lightning():
         try:
             trainer = bare_trainer(accelerator, logger=loggers, callbacks=callbacks)

@@ -48,3 +48,12 @@ def test_bad_files(tmp_path, text, message):
     (tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(gnnq.GnnqError, match=message):
         gnnq.load_recipe(tmp_path / "mine.yaml")
+
+
+def test_a_learner_takes_only_its_own_settings(cli, tmp_path):
+    assert "gp_noise is a setting of gp-sarsa, not of dqn" in cli("train --gp-noise 3")[2]
+    (tmp_path / "mine.yaml").write_text("base: a2c\ndouble: true\n")
+    with pytest.raises(gnnq.GnnqError, match="double is a setting of dqn, companion, not of a2c"):
+        gnnq.load_recipe(tmp_path / "mine.yaml")
+    assert not hasattr(gnnq.load_recipe("gnn-plus", learner="a2c"), "action_gap")
+    assert gnnq.Recipe(learner="enac", damping=2).damping == 2

@@ -65,7 +65,7 @@ def test_train_then_fine_tune(cli):
         ("evaluate", "policy"),
         ("train --config gnn-pls", "Did you mean 'gnn-plus'"),
         ("train --config bad.yaml", "Did you mean 'width'"),
-        ("train --epsilon 3", "from 0 to 1"),
+        ("train --epsilon 3", "epsilon: Input should be less than or equal to 1"),
         ("train --seed -1", "negative"),
         (f"train --seed {10**30}", "below 2**63"),
         (f"evaluate random --seed {10**30}", "below 2**63"),

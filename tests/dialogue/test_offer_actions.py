@@ -82,7 +82,7 @@ def test_the_user_repeats_itself_until_its_patience_ends():
     user, said = simulator.users[0], []
     patience = int(user.patience)
     while not simulator.finished:
-        said.append(str(decode(user.reply, simulator.domain)))
+        said.append(str(decode(user.reply, simulator.system.domain)))
         simulator.step(np.zeros(1, int))
     assert said == [said[0]] * patience + ["bye()"]
 

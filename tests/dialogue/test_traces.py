@@ -3,10 +3,8 @@
 import numpy as np
 import pytest
 
-from gnnq.dialogue.actions import action_names
-from gnnq.dialogue.features import layout
 from gnnq.dialogue.notation import decode, encode, parse
-from gnnq.dialogue.rules import Rule
+from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.system import System
 from gnnq.domain import load_domain
 from tests.reference import DOMAINS, TASKS, canonical, coded_nbest, traces
@@ -26,13 +24,13 @@ def flat_vector(step, domain):
 
 def can_say(system, action, text):
     """Whether the action gives this act: at once if it takes no random draw, else for some draw."""
-    before, expected = system.states.copy(), canonical(text, system.domain)
+    before, expected = system.frames.copy(), canonical(text, system.domain)
     for seed in range(200_000):
-        system.states[:] = before
-        system.states[0].rng.state = seed
+        system.frames[:] = before
+        system.frames[0, 0].rng.state = seed
         system.speak(0, action)
-        said = decode(system.states[0].spoken, system.domain)
-        if system.states[0].rng.state == seed:
+        said = decode(system.frames[0, 0].spoken, system.domain)
+        if system.frames[0, 0].rng.state == seed:
             return said == expected
         if said.items[0] == expected.items[0] and set(said.items) == set(expected.items):
             return True
@@ -50,14 +48,11 @@ def meets_first_offer_quirk(dialogue, step):
 @pytest.mark.parametrize(("env", "short"), TASKS)
 def test_beliefs_masks_and_acts_are_pydials(benchmark_data, env, short):
     domain = load_domain(DOMAINS[short])
-    system, names, flat = (
-        System(domain, 1),
-        action_names(domain.constraints),
-        layout("flat-1", domain),
-    )
-    state, dialogues = system.states[0], traces(env, short)
+    system = System(domain, 1)
+    names, flat = system.actions, system.layout("flat-1")
+    state, dialogues = system.frames[0, 0], traces(env, short)
     method = flat.width - 27 - len(domain.slots) - 12
-    state.masks, state.mask_bye = env not in (2, 4), False
+    system.states["masks"] = env not in (2, 4)
     assert len(dialogues) == 40
     for dialogue in dialogues:
         system.reset(0)
@@ -66,7 +61,7 @@ def test_beliefs_masks_and_acts_are_pydials(benchmark_data, env, short):
             latch = state.wants_alternatives
             system.listen(0, coded_nbest(step["nbest"], domain))
             expected = flat_vector(step, domain)
-            ours = system.observe(flat, np.arange(1))[0]
+            ours = system.observe("flat-1", np.arange(1))[0]
             if meets_first_offer_quirk(dialogue, step):  # so take PyDial's method, and go on
                 ours[method : method + 6] = expected[method : method + 6]
                 state.method = expected[method : method + 5]
@@ -78,8 +73,8 @@ def test_beliefs_masks_and_acts_are_pydials(benchmark_data, env, short):
                 recorded = {v: p for v, p in step["belief"][slot].items() if v != "**NONE**"}
                 assert beliefs == pytest.approx(recorded, abs=1e-12)
             assert {names[a] for a in np.flatnonzero(system.masks[0])} == set(step["allowed"])
-            before = system.states.copy()
-            assert can_say(system, Rule.HANDCRAFTED, step["handcrafted_act"]), step
-            system.states[:] = before
+            before = system.frames.copy()
+            assert can_say(system, Builtin.HANDCRAFTED, step["handcrafted_act"]), step
+            system.frames[:] = before
             if "action" in step:
                 assert can_say(system, names.index(step["action"]), step["system_act"]), step

@@ -96,7 +96,7 @@ def test_ray_gives_the_same_rows(cluster, cli):
     ("file", "old", "new", "is_same"),
     [
         ("training/dqn.py", "mse_loss", "huber_loss", False),
-        ("catalog/recipes.py", "0.99", "0.98", False),
+        ("catalog/settings.py", "0.99", "0.98", False),
         ("training/dqn.py", "Deep Q-learning", "Deep Q learning", True),
     ],
 )

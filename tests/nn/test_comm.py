@@ -21,16 +21,10 @@ def scalar_layer(kind):
     """One channel, with W(I to S) = 2, W(S to I) = 3, W(S to S) = 5, W(I) = 7 and W(S) = -1."""
     layer = kind(1, 1, key_channels=1) if kind is AttentionComm else kind(1, 1)
     with torch.no_grad():
-        for name, value in {
-            "i_to_s": 2,
-            "s_to_i": 3,
-            "s_to_s": 5,
-            "keep_i": 7,
-            "keep_s": -1,
-        }.items():
-            getattr(layer, name).weight.fill_(value)
-        layer.keep_i.bias.zero_()
-        layer.keep_s.bias.zero_()
+        for linear, value in zip([*layer.relations, *layer.roots], (2, 3, 5, 7, -1), strict=True):
+            linear.weight.fill_(value)
+        for root in layer.roots:
+            root.bias.zero_()
     return layer
 
 
@@ -46,8 +40,8 @@ def test_mean_by_hand():
 def test_attention_by_hand():
     layer, x = scalar_layer(AttentionComm), torch.tensor([[1.0], [2.0], [3.0]])
     with torch.no_grad():
-        layer.keys.copy_(torch.tensor([1.0, 0.5, -1.0]).view(3, 1, 1))
-        layer.queries.fill_(0.5)
+        layer.lin_key.weight.copy_(torch.tensor([[1.0], [0.5], [-1.0]]))
+        layer.lin_query.weight.fill_(0.5)
 
     def blend(*edges):
         total = sum(z * math.exp(score) for z, score, _ in edges)
@@ -79,8 +73,8 @@ def test_edge_list_and_dense_agree_in_outputs_and_gradients(kind, slots, graph):
     listed = weight[edge_index[1], edge_index[0]] if "weighted" in graph else None
 
     by_edge = layer(x, edge_index, edge_type, node_type, listed)
-    out_i, out_s = layer.dense(x[None, 0], x[None, 1:], None if graph == "full" else weight)
-    dense = torch.cat([out_i, out_s[0]])
+    out_i, out_s = layer.dense([x[None, :1], x[None, 1:]], None if graph == "full" else weight)
+    dense = torch.cat([out_i[0], out_s[0]])
     torch.testing.assert_close(by_edge, dense)
     inputs, probe = [x, z, *layer.parameters()], torch.randn_like(dense)
     gradients = [
@@ -168,4 +162,39 @@ def test_torch_scatter_is_reached_and_changes_nothing(kind, monkeypatch):
 def test_a_node_without_edges_is_finite_in_half_precision(kind):
     layer, x, weight = kind(4, 4).half(), torch.randn(3, 4).half(), torch.zeros(3, 3).half()
     listed = layer(x, *full_graph(2), weight.new_zeros(6))
-    assert all(h.isfinite().all() for h in (listed, *layer.dense(x[None, 0], x[None, 1:], weight)))
+    assert all(
+        h.isfinite().all() for h in (listed, *layer.dense([x[None, :1], x[None, 1:]], weight))
+    )
+
+
+@pytest.mark.parametrize("kind", LAYERS)
+@pytest.mark.parametrize(("name", "value"), [("edge", 3), ("edge", -1), ("node", 2), ("node", -1)])
+def test_a_type_out_of_range_raises(kind, name, value):
+    graph = {key: each.clone() for key, each in full_graph(3)._asdict().items()}
+    graph[f"{name}_type"][0] = value
+    with pytest.raises(ValueError, match=f"{name}_type holds {value}"):
+        kind(4, 4)(torch.randn(4, 4), **graph)
+
+
+@pytest.mark.parametrize("kind", LAYERS)
+def test_any_number_of_types_with_lazy_inputs_and_no_bias(kind):
+    layer = kind(-1, 6, act=None, num_node_types=4, num_relations=5, bias=False)
+    x, node_type = torch.randn(4, 3), torch.tensor([3, 0, 2, 1])
+    out = layer(x, torch.tensor([[0, 2], [1, 3]]), torch.tensor([4, 3]), node_type)
+    own = torch.stack([layer.roots[c](row) for c, row in zip(node_type, x, strict=True)])
+    received = [torch.zeros(6), layer.relations[4](x[0]), torch.zeros(6), layer.relations[3](x[2])]
+    torch.testing.assert_close(out, own + torch.stack(received))
+    assert not any("bias" in name for name in layer.state_dict())
+    fresh = kind(-1, 6, act=None, num_node_types=4, num_relations=5, bias=False)
+    fresh.load_state_dict(layer.state_dict())
+    torch.testing.assert_close(fresh.state_dict(), layer.state_dict())
+
+
+@pytest.mark.parametrize("kind", LAYERS)
+def test_pygs_own_arguments_are_passed_on(kind):
+    forward, backward = kind(4, 4), kind(4, 4, flow="target_to_source")
+    backward.load_state_dict(forward.state_dict())
+    x, (edge_index, *types) = torch.randn(4, 4), full_graph(3)
+    expected = forward(x, edge_index, *types)
+    torch.testing.assert_close(backward(x, edge_index.flip(0), *types), expected)
+    assert (forward.has_dense, backward.has_dense) == (True, False)

@@ -52,3 +52,26 @@ def test_the_network_follows_the_graphs_own_edges(briefly_trained):
     assert not torch.allclose(
         policy.network(graph), policy.network(graph.edge_subgraph(graph.edge_type != 1))
     )
+
+
+def test_graphs_of_different_sizes_share_a_batch():
+    policy = gnnq.load("gnn-plus.universal")
+    graphs = [policy.start(domain).graph for domain in ("demo-restaurants", "demo-laptops")]
+    small, large = policy.network(Batch.from_data_list(graphs))
+    torch.testing.assert_close(small[:16], policy.network(graphs[0]))
+    torch.testing.assert_close(large, policy.network(graphs[1]))
+    assert small[16:].isneginf().all()
+
+
+@pytest.mark.parametrize("recipe", ["gnn-plus", "gnn-a-c"])
+def test_training_on_edge_lists_reaches_propagate_and_learns_as_well(fit, recipe):
+    rewards = []
+    for edge_lists in (False, True):
+        calls = []
+        module = gnnq.DQN.from_recipe(recipe, edge_lists=edge_lists, early_updates=300)
+        module.prepare([gnnq.load_domain()], 0)
+        module.network.layers[0].register_propagate_forward_hook(lambda *_, c=calls: c.append(1))
+        fit(module, gnnq.DialogueDataModule(env=1, dialogues=400))
+        assert bool(calls) == edge_lists
+        rewards.append(gnnq.evaluate(module.policy, env=1, dialogues=1000).reward)
+    assert rewards[1] > max(10, rewards[0] - 0.5)

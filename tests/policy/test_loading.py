@@ -60,12 +60,12 @@ def test_truncated_and_missing_files(folder, name, kept):
 @pytest.mark.parametrize(
     ("change", "shape", "message"),
     [
-        ({"format": 2}, {}, "upgrade gnnq"),
+        ({"format": 99}, {}, "upgrade gnnq"),
         ({"action_set": "summary-9"}, {}, "action set"),
         ({"inputs": [10**12, 6]}, {}, "impossible"),
         ({"slots": ["a"] * 10**5}, {}, "impossible"),
         ({"slots": None}, {}, "impossible"),
-        ({}, {"width": 10**9}, "width must be"),
+        ({}, {"width": 10**9}, "width: Input should be less"),
         ({}, {"width": 7}, "do not fit"),
         ({}, {"layer_options": {"key_channels": 10**12}}, "at most 1024"),
         ({}, {"layer": "this.Layer"}, "import nothing"),

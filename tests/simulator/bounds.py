@@ -6,8 +6,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import gnnq
-from gnnq.dialogue.features import FEATURE_SETS, layout
-from gnnq.dialogue.rules import Rule
+from gnnq.catalog.settings import FEATURE_SETS
+from gnnq.dialogue.rule_policies import Builtin
 from gnnq.domain.generated import generate_domain
 from gnnq.simulator.batch import Simulator
 
@@ -35,15 +35,15 @@ TINY = gnnq.Domain.from_columns(
 @example(TINY, gnnq.Environment(error_rate=1, masks=False), 0)
 def dialogues_end(domain, env, seed):
     simulator, rng = Simulator(domain, [env], 16, 16, seed), np.random.default_rng(seed)
-    count = simulator.masks.shape[1]
+    count = simulator.system.masks.shape[1]
     for _ in range(env.max_turns):
         for features in FEATURE_SETS:
-            x = simulator.observe(layout(features, domain), np.arange(16))
+            x = simulator.system.observe(features, np.arange(16))
             assert ((x >= 0) & (x <= 2)).all()
-        assert simulator.masks.any(1).all()
+        assert simulator.system.masks.any(1).all()
         actions = np.concatenate(
             [
-                np.repeat(list(Rule), 3),
+                np.repeat(list(Builtin), 3),
                 rng.integers(count, size=4),
                 rng.integers(count - 7, count, 3),
             ]
@@ -55,7 +55,7 @@ def dialogues_end(domain, env, seed):
 @settings(seeded, max_examples=25)
 @given(
     shapes.map(lambda shape: generate_domain(*shape)),
-    st.sampled_from(list(Rule)),
+    st.sampled_from(list(Builtin)),
     st.integers(0, 99),
 )
 def live_dialogues_take_anything(domain, rule, seed):
@@ -104,17 +104,21 @@ def live_dialogues_take_anything(domain, rule, seed):
 @example(TINY, gnnq.Environment(error_rate=1, masks=False), 0)
 def dialogues_of_offer_actions_end(domain, env, seed):
     simulator = Simulator(domain, [env], 16, 16, seed, action_set="offers-1")
-    rng, count, slots = np.random.default_rng(seed), len(simulator.actions), len(domain.constraints)
+    rng, count, slots = (
+        np.random.default_rng(seed),
+        len(simulator.system.actions),
+        len(domain.constraints),
+    )
     favourites = [0, 2 * slots + 1, 3 * slots + 2, count - 1, count - 1]  # repeat, name, offer
     for _ in range(env.max_turns):
-        simulator.observe(layout("paper-1", domain), np.arange(16))
+        simulator.system.observe("paper-1", np.arange(16))
         simulator.step(np.concatenate([rng.integers(count, size=6), rng.choice(favourites, 10)]))
     assert simulator.finished
 
 
 def check_all():
     with pytest.raises(IndexError):  # so the checks really are on
-        Simulator(TINY, [gnnq.Environment()], 1).observe(layout("plus-1", TINY), np.array([7]))
+        Simulator(TINY, [gnnq.Environment()], 1).system.observe("plus-1", np.array([7]))
     dialogues_end()
     dialogues_of_offer_actions_end()
     live_dialogues_take_anything()

@@ -7,7 +7,7 @@ import pytest
 
 import gnnq
 from gnnq.dialogue.acts import DONTCARE
-from gnnq.dialogue.rules import Rule
+from gnnq.dialogue.rule_policies import Builtin
 from gnnq.simulator.batch import Purpose, Simulator
 from gnnq.simulator.environments import environment
 
@@ -16,7 +16,7 @@ def outcomes(size, purpose=Purpose.TEST):
     simulator = Simulator(gnnq.load_domain("demo-laptops"), [environment(6)], size, 300, 5, purpose)
     ended = []
     while not simulator.finished:
-        steps = simulator.step(np.full(size, Rule.RANDOM))
+        steps = simulator.step(np.full(size, Builtin.RANDOM))
         ended += steps[steps["ending"] > 0].tolist()
     return sorted(ended)
 

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gnnq.dialogue.actions import General, action_names
 from gnnq.dialogue.acts import DONTCARE
 from gnnq.dialogue.notation import KIND_NAMES
-from gnnq.dialogue.rules import Rule
+from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.state import Method
 from gnnq.domain import load_domain
-from gnnq.simulator.batch import Ending, Simulator
+from gnnq.simulator.batch import Simulator
+from gnnq.simulator.benchmark.goals import benchmark_goals
 from gnnq.simulator.environments import environment
-from gnnq.simulator.goals import benchmark_goals
+from gnnq.simulator.turn_loop import Ending
 from tests.reference import BENCHMARK, DOMAINS, TASKS
 
 POLICIES = ["handcrafted", "random", "scripted"]
@@ -25,25 +25,25 @@ DIALOGUES = 4000
 
 def scripted(simulator, rng):
     """The reference's scripted policy: the allowed action with the highest priority."""
-    states, n = simulator.states, len(simulator.domain.constraints)
+    states, n = simulator.system.frames[:, 0], len(simulator.system.domain.constraints)
     top, dontcare = states["slots"]["p1"][:, :n], states["slots"]["dontcare"][:, :n]
     sure = top >= 0.7
-    priority = np.zeros(simulator.masks.shape)
-    general = priority[:, 3 * n :]
-    general[:, General.INFORM_ALTERNATIVES] = 6 * (
-        states["method"][:, Method.BY_ALTERNATIVES] > 0.5
-    )
-    general[:, General.INFORM_BYNAME] = 5 * (states["method"][:, Method.BY_NAME] > 0.5)
+    priority = np.zeros(simulator.system.masks.shape)
+    general = priority[:, 3 * n :]  # inform, inform_byname, inform_alternatives, ...
+    general[:, 2] = 6 * (states["method"][:, Method.BY_ALTERNATIVES] > 0.5)
+    general[:, 1] = 5 * (states["method"][:, Method.BY_NAME] > 0.5)
     priority[:, 1 : 3 * n : 3] = 4 * ((top >= 0.3) & ~sure)
-    general[:, General.INFORM] = 3 * (sure.all(1) | ((sure & (dontcare < 0.7)).sum(1) >= 3))
+    general[:, 0] = 3 * (sure.all(1) | ((sure & (dontcare < 0.7)).sum(1) >= 3))
     priority[np.arange(len(top)), 3 * top.argmin(1)] = 2
-    return np.where(rng.random(len(top)) < 0.2, Rule.RANDOM, (priority * simulator.masks).argmax(1))
+    return np.where(
+        rng.random(len(top)) < 0.2, Builtin.RANDOM, (priority * simulator.system.masks).argmax(1)
+    )
 
 
 def describe(simulator):
     """Per-dialogue and per-act observations of the lanes as they stand."""
     users, nbests = simulator.users, simulator.nbests
-    goal, first = users["constraints"], simulator.states["turn"] == 1
+    goal, first = users["constraints"], simulator.lanes["turns"] == 1
     dontcares = (goal["items"]["value"][:, :3] == DONTCARE).sum(1)
     lengths = simulator.lanes["hypotheses"]
     listed = np.arange(6) < lengths[:, None]
@@ -79,7 +79,7 @@ def simulate(env, short, policy):
     domain, rng, seen = load_domain(DOMAINS[short]), np.random.default_rng(0), []
     seed = (env, list(DOMAINS).index(short), POLICIES.index(policy))
     simulator = Simulator(domain, [environment(env, mask_bye=False)], 500, DIALOGUES, seed)
-    names = np.array(action_names(domain.constraints))
+    names = np.array(simulator.system.actions)
     while not simulator.finished:
         running = simulator.running
         view = type("View", (), {n: getattr(simulator, n)[running] for n in PARTS})
@@ -87,10 +87,12 @@ def simulate(env, short, policy):
         if policy == "scripted":
             actions = scripted(simulator, rng)
         else:
-            actions = np.full(500, Rule[policy.upper()])
+            actions = np.full(500, Builtin[policy.upper()])
         steps = simulator.step(actions, refill=False)[running]
         ended = steps[steps["ending"] > 0]
-        turn["system_acts"] = np.array(KIND_NAMES)[simulator.states["spoken"]["kind"][running]]
+        turn["system_acts"] = np.array(KIND_NAMES)[
+            simulator.system.frames[:, 0]["spoken"]["kind"][running]
+        ]
         turn["summary_actions"] = names[steps["action"]]
         turn["endings"] = np.array([Ending(e).name.lower() for e in ended["ending"]], str)
         turn |= {
@@ -103,7 +105,7 @@ def simulate(env, short, policy):
     return {name: np.concatenate([turn[name] for turn in seen]) for name in seen[0]}
 
 
-PARTS = ["users", "nbests", "states", "lanes"]
+PARTS = ["users", "nbests", "lanes"]
 
 
 @functools.cache

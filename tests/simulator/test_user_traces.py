@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from gnnq.dialogue import acts
-from gnnq.dialogue.lookup import database
 from gnnq.dialogue.notation import Act, Item, encode
+from gnnq.dialogue.tables import tables_of
 from gnnq.domain import load_domain
-from gnnq.simulator.agenda import user_turn
+from gnnq.simulator.benchmark.agenda import user_turn
+from gnnq.simulator.benchmark.goals import succeeded
+from gnnq.simulator.benchmark.user import USER
 from gnnq.simulator.environments import Habit
-from gnnq.simulator.goals import succeeded
-from gnnq.simulator.user import USER
 from tests.reference import DOMAINS, TASKS, coded, traces
 
 
@@ -43,7 +43,7 @@ def same(one, other, kinds, values):
         return False
     for i in range(one.count):
         a, b = one.items[i], other.items[i]
-        if a.slot != b.slot or a.negated != b.negated or (kinds and a.kind != b.kind):
+        if a.slot != b.slot or a.op != b.op or (kinds and a.kind != b.kind):
             return False
         if a.value != b.value and (i < values or acts.NO_VALUE in (int(a.value + 0), b.value + 0)):
             return False
@@ -81,7 +81,7 @@ def judge(ontology, table, user):
 @pytest.mark.parametrize(("env", "short"), TASKS)
 def test_our_user_can_take_every_recorded_step(benchmark_data, env, short):
     domain = load_domain(DOMAINS[short])
-    ontology, table = database(domain)
+    ontology, table = tables_of(domain)
     for dialogue in traces(env, short):
         user, previous, flags = recorded_user(dialogue, dialogue, domain), None, {1}
         for step in dialogue["steps"]:

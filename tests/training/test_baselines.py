@@ -13,8 +13,7 @@ def test_gp_sarsas_posterior_is_that_of_the_temporal_difference_model(fit):
     fit(module, gnnq.DialogueDataModule(dialogues=1), max_steps=0)
     rng = np.random.default_rng(0)
     states, actions, rewards = rng.random((9, 63)), rng.integers(3, size=9), rng.normal(size=9)
-    module.report = lambda loss: loss
-    module.training_step([Episode(states, None, actions, rewards, None, None)], 0)
+    module.loss([Episode(states, None, actions, rewards, None, None)])
     kernel, h = states @ states.T * (actions[:, None] == actions), np.eye(9) - 0.9 * np.eye(9, k=1)
     gain = kernel @ h.T @ np.linalg.inv(h @ kernel @ h.T + 25 * h @ h.T)
     x = torch.from_numpy(states)

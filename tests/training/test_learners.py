@@ -26,7 +26,8 @@ def weights(module):
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_every_recipe_learns(fit, recipe):
     rate = {"enac": 0.5, "a2c": 2}.get(recipe, 1)
-    module = gnnq.learner_for(recipe, early_updates=0, updates_per_dialogue=rate, target_rate=0.05)
+    faster = {"target_rate": 0.05} if gnnq.load_recipe(recipe).learner == "dqn" else {}
+    module = gnnq.learner_for(recipe, early_updates=0, updates_per_dialogue=rate, **faster)
     fit(module, gnnq.DialogueDataModule(env=1, dialogues=400))
     assert gnnq.evaluate(module.policy, env=1, dialogues=500).reward > 8  # random is below 0
 
@@ -48,10 +49,11 @@ def test_the_budget_is_exact(fit, budget, rate):
     module = gnnq.DQN.from_recipe("gnn-plus", early_updates=0, updates_per_dialogue=rate)
     data = gnnq.DialogueDataModule(["demo-restaurants", "generated-1"], [1, 6], budget)
     trainer = fit(module, data)
-    arenas = data.experience.arenas
-    assert sum(arena.simulator.queue[0].started for arena in arenas) == budget
+    collectors = data.rollouts.collectors
+    assert sum(each.simulator.queue[0].started for each in collectors) == budget
     assert (
-        sum(np.sum(a.memory.columns["discounts"][: len(a.memory)] == 0) for a in arenas) == budget
+        sum(np.sum(a.memory.columns["discounts"][: len(a.memory)] == 0) for a in collectors)
+        == budget
     )
     assert module.policy.record.dialogues == budget
     assert trainer.global_step == module.recipe.updates_after(budget)
@@ -60,7 +62,7 @@ def test_the_budget_is_exact(fit, budget, rate):
 def test_only_allowed_actions_are_taken(fit):
     data = gnnq.DialogueDataModule(dialogues=60)
     fit(gnnq.DQN.from_recipe("dqn", epsilon=0.5), data)
-    memory = data.experience.arenas[0].memory
+    memory = data.rollouts.collectors[0].memory
     rows = np.arange(len(memory))
     assert memory.columns["masks"][rows, memory.columns["actions"][rows]].all()
 
@@ -86,6 +88,38 @@ def test_the_papers_loss_by_hand(fit):
     expected = ((y - q[0, 4]) ** 2 + (0.95 - q[1, 7]) ** 2) / 2 + 4e-4 * module.network.edges.kl()
     torch.testing.assert_close(module.loss(batch), expected)
     assert module.network.edges.logits.abs().max() > 0
+
+
+class Fixed(torch.nn.Module):
+    """Values that are a multiple of the observations themselves."""
+
+    def __init__(self, *factors):
+        super().__init__()
+        self.factors = torch.tensor(factors)
+
+    def forward(self, observations):
+        return observations * self.factors
+
+
+def loss_of_one_turn(now, action, later, **settings):
+    module = gnnq.DQN.from_recipe("gnn-m", **settings)
+    module.network, module.target = Fixed(1.0, 1.0, 1.0), Fixed(1.0, 3.0, 9.0)
+    now, later, mask = (torch.tensor([each]) for each in (now, later, [True, True, False]))
+    reward, discount = torch.tensor([[0.1], [0.5]])
+    batch = Transitions(now, mask, torch.tensor([action]), reward, discount, None, later, mask)
+    return module.loss(batch).item()
+
+
+@pytest.mark.parametrize(("double", "next_value"), [(False, 3 * 0.4), (True, 0.6)])
+def test_in_double_q_learning_the_online_network_picks_the_next_action(double, next_value):
+    loss = loss_of_one_turn([0.0, 0, 0], 0, [0.6, 0.4, 5], double=double)
+    assert loss == pytest.approx((0.1 + 0.5 * next_value) ** 2)
+
+
+@pytest.mark.parametrize(("other", "gap"), [(-1.0, 0), (0.1, 0.1), (2.0, 0.25)])
+def test_the_action_gap_lowers_a_worse_actions_target_up_to_a_limit(other, gap):
+    loss = loss_of_one_turn([0.0, other, 7], 0, [1.0, 0, 0], action_gap=0.6)
+    assert loss == pytest.approx((0.1 + 0.5 - 0.6 * gap) ** 2)
 
 
 def test_returns_are_cut_at_exploration_and_at_the_end():
@@ -118,7 +152,7 @@ def test_a_paper_variant_on_new_slots_keeps_its_shared_weights_and_says_so(
     fit(module, gnnq.DialogueDataModule("demo-laptops", dialogues=10))
     before, after = start.network.state_dict(), module.policy.network.state_dict()
     changed = {name for name in before if not torch.equal(before[name], after[name])}
-    assert changed == {"edges.logits", "head_s.weight", "head_s.bias"}
+    assert changed == {"edges.logits", "heads.1.weight", "heads.1.bias"}
     assert module.recipe == gnnq.load_recipe("gnn-a-c", learning_rate=0)
     assert "starts fresh" in caplog.text
     assert module.policy.record.dialogues == 30

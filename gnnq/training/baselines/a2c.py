@@ -6,7 +6,7 @@ from torch import Tensor
 
 from gnnq.policy.base import NO_ADVICE
 from gnnq.training.baselines.actor import Actor, log_policy
-from gnnq.training.replay import Choice, Moment, Transitions
+from gnnq.training.replay import Choice, Decisions, Transitions
 from gnnq.training.teaching.student import Student
 
 
@@ -21,13 +21,12 @@ class A2C(Student, Actor):
 
     kind = "a2c"
 
-    @property
-    def _imitates(self) -> bool:
-        return bool(self.recipe.teacher) and self.dialogues < self.recipe.example_dialogues
+    def _imitates(self, dialogues: int) -> bool:
+        return bool(self.recipe.teacher) and dialogues < self.recipe.example_dialogues
 
-    def explore(self, now: Moment, rng: np.random.Generator) -> Choice:
+    def explore(self, now: Decisions, rng: np.random.Generator) -> Choice:
         own = super().explore(now, rng)
-        if not self._imitates:
+        if not self._imitates(now.dialogues):
             return own
         advice = self.advice(now)
         led = advice != NO_ADVICE
@@ -35,7 +34,7 @@ class A2C(Student, Actor):
             np.where(led, advice, own.actions), own.explored, np.maximum(led, own.chances)
         )
 
-    def training_step(self, batch: Transitions, batch_idx: int) -> Tensor:
+    def loss(self, batch: Transitions) -> Tensor:
         outputs = self.network(batch.observations)
         log_chances = log_policy(outputs, batch.masks)
         taken = log_chances.gather(1, batch.actions[:, None])[:, 0]
@@ -44,7 +43,7 @@ class A2C(Student, Actor):
             weight = (taken.exp() / batch.chances).clamp(max=2)
         advantage = target - outputs.mean(1)
         actor, critic = -taken * advantage.detach(), advantage.square()
-        if self._imitates:
-            return self.report((critic - taken).mean())
+        if self._imitates(self.dialogues):
+            return (critic - taken).mean()
         entropy = -(log_chances.exp() * log_chances).sum(1)
-        return self.report((weight * (actor + critic) - self.recipe.entropy * entropy).mean())
+        return (weight * (actor + critic) - self.recipe.entropy * entropy).mean()

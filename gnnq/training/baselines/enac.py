@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnq.dialogue.features import Layout
+from gnnq.dialogue.layout import Layout
 from gnnq.errors import GnnqError
 from gnnq.nn import FlatQNetwork
 from gnnq.training.baselines.actor import Actor, log_policy
-from gnnq.training.baselines.episodes import Episodes
+from gnnq.training.baselines.episodes import EpisodeBuffer
 from gnnq.training.replay import Episode
 
 
@@ -27,12 +27,12 @@ class ENAC(Actor):
 
     kind = "enac"
 
-    def make_memory(self, shape: Layout) -> Episodes:
+    def make_memory(self, layout: Layout) -> EpisodeBuffer:
         if not isinstance(self.network, FlatQNetwork) or self.recipe.layer_norm:
             raise GnnqError("eNAC needs a flat network without layer norm.")
-        return Episodes(self.recipe.replay_size, self.recipe.batch_size)
+        return EpisodeBuffer(self.recipe.replay_size, self.recipe.batch_size)
 
-    def training_step(self, episodes: list[Episode], batch_idx: int) -> Tensor:
+    def loss(self, episodes: list[Episode]) -> Tensor:
         columns = (np.concatenate(column) for column in zip(*episodes, strict=True))
         turns = Episode(*(torch.as_tensor(each, device=self.device) for each in columns))  # type: ignore[arg-type]
         lengths = torch.tensor([len(each.actions) for each in episodes], device=self.device)
@@ -52,7 +52,7 @@ class ENAC(Actor):
             alpha = torch.linalg.solve(
                 gram + ridge * torch.eye(len(gram)).to(gram), returns - returns.mean()
             )
-        return self.report(-alpha @ (member @ taken))
+        return -alpha @ (member @ taken)
 
     def _log_chances_and_gradient_products(self, turns: Episode) -> tuple[Tensor, Tensor]:
         """Each turn's log pi, and the inner products of the turns' gradients.

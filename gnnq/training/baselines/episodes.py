@@ -9,7 +9,7 @@ import torch
 from gnnq.training.replay import Episode
 
 
-class Episodes:
+class EpisodeBuffer:
     """Holds the latest `turns` turns. A sample is `batch` dialogues; None takes out all."""
 
     def __init__(self, turns: int, batch: int | None) -> None:
@@ -33,10 +33,13 @@ class Episodes:
         return [self.episodes[i] for i in rng.choice(count, min(count, self.batch), replace=False)]
 
     def state_dict(self) -> dict[str, Any]:
-        episodes = [list(map(torch.from_numpy, episode)) for episode in self.episodes]
+        episodes = [
+            {name: torch.from_numpy(column) for name, column in episode._asdict().items()}
+            for episode in self.episodes
+        ]
         return {"episodes": episodes, "added": self.added}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         for episode in state["episodes"]:
-            self.add(Episode(*(column.numpy() for column in episode)))
+            self.add(Episode(**{name: column.numpy() for name, column in episode.items()}))
         self.added = state["added"]

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gnnq.dialogue.features import Layout
+from gnnq.dialogue.layout import Layout
 from gnnq.errors import GnnqError
 from gnnq.policy.base import best_allowed
-from gnnq.training.baselines.episodes import Episodes
+from gnnq.training.baselines.episodes import EpisodeBuffer
 from gnnq.training.learner import Learner
-from gnnq.training.replay import Choice, Episode, Moment
+from gnnq.training.replay import Choice, Decisions, Episode
 
 
 class Posterior:
@@ -37,8 +37,8 @@ class GPSarsa(Learner):
 
     kind = "gp-sarsa"
 
-    def make_memory(self, shape: Layout) -> Episodes:
-        return Episodes(self.recipe.replay_size, None)
+    def make_memory(self, layout: Layout) -> EpisodeBuffer:
+        return EpisodeBuffer(self.recipe.replay_size, None)
 
     def setup(self, stage: str) -> None:
         recipe = self.recipe
@@ -71,10 +71,13 @@ class GPSarsa(Learner):
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_load_checkpoint(checkpoint)
         for name, tensor in vars(self.posterior).items():
-            saved = checkpoint.get("posterior", checkpoint["state_dict"])  # as 0.2 saved it
-            tensor.copy_(saved.pop(name))
+            tensor.copy_(checkpoint["posterior"][name])
 
-    def explore(self, now: Moment, rng: np.random.Generator) -> Choice:
+    def configure_optimizers(self) -> Any:
+        """It has nothing to do, but Lightning counts steps by it."""
+        return torch.optim.AdamW(self.network.parameters())
+
+    def explore(self, now: Decisions, rng: np.random.Generator) -> Choice:
         x, masks = torch.from_numpy(now.observations).double(), now.masks
         variance = ((x @ self.posterior.covariance) * x).sum(-1).T.clamp(min=0).numpy()
         noise = self.recipe.gp_exploration * np.sqrt(variance) * rng.standard_normal(masks.shape)
@@ -82,8 +85,8 @@ class GPSarsa(Learner):
         return Choice(actions, np.zeros(len(masks), bool), np.ones(len(masks)))
 
     @torch.compiler.disable
-    @torch.no_grad()
-    def training_step(self, episodes: list[Episode], batch_idx: int) -> Tensor:
+    def loss(self, episodes: list[Episode]) -> Tensor:
+        """Update the posterior. The squared error that it returns leads to no weight."""
         errors = [0.0]
         for episode in episodes:
             value, states = 0.0, torch.from_numpy(episode.observations).double()
@@ -92,9 +95,8 @@ class GPSarsa(Learner):
                     episode.rewards[turn] * self.recipe.reward_scale + self.recipe.discount * value
                 )
                 errors.append(self._observe(states[turn], episode.actions[turn], float(value)))
-        self._head.weight.copy_(self.posterior.mean)
-        self.report(torch.tensor(errors).square().mean())
-        return torch.zeros((), requires_grad=True)  # nothing is left for an optimiser to do
+        self._head.weight.data.copy_(self.posterior.mean)
+        return torch.tensor(errors).square().mean().requires_grad_()
 
     def _observe(self, state: Tensor, action: int, value: float) -> float:
         """Condition the posterior on one return, and say by how much it was mispredicted."""

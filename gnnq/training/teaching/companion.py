@@ -1,19 +1,19 @@
 """Companion teaching with Agent-Aware Dropout DQN (Chen et al. 2017)."""
 
-from statistics import fmean
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
 
+from gnnq.catalog.settings import CompanionRecipe
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.features import Layout
+from gnnq.dialogue.layout import Layout
 from gnnq.policy.base import NO_ADVICE, best_allowed
-from gnnq.policy.loading import PolicyLike
-from gnnq.policy.neural import LayerClass
+from gnnq.policy.folders import PolicyLike
+from gnnq.policy.networks import ModuleClass
 from gnnq.training.dqn import DQN
-from gnnq.training.replay import Moment
-from gnnq.training.teaching.pools import Agent, Lesson, Pools
+from gnnq.training.replay import Decisions
+from gnnq.training.teaching.pools import Agent, TaughtEpisode, TwoPoolBuffer
 from gnnq.training.teaching.student import Student, with_teacher_named
 
 
@@ -31,15 +31,16 @@ class Companion(Student, DQN):
     """
 
     kind = "companion"
+    recipe: CompanionRecipe
     training_curves = (*DQN.training_curves, "certainty", "teaching_probability")
-    episode_type = Lesson
-    remarks = (np.bool_, np.int8, np.int8, np.float32)
+    episode_type = TaughtEpisode
+    extras: ClassVar[tuple[type, ...]] = (np.bool_, np.int8, np.int8, np.float32)
 
     @classmethod
     def from_pretrained(
         cls,
         policy: PolicyLike,
-        layer: LayerClass | None = None,
+        layer: ModuleClass | None = None,
         **changes: Any,
     ) -> Self:
         """Start from a policy. It is taught as it was before, or else as in `gnn-plus-taught`."""
@@ -47,12 +48,12 @@ class Companion(Student, DQN):
         student._given = changes.get("teacher")
         return student
 
-    def make_memory(self, shape: Layout) -> Pools:
-        return Pools(shape, self.recipe)
+    def make_memory(self, layout: Layout) -> TwoPoolBuffer:
+        return TwoPoolBuffer(layout, self.recipe)
 
-    def explore(self, now: Moment, rng: np.random.Generator) -> tuple[Array, ...]:
+    def explore(self, now: Decisions, rng: np.random.Generator) -> tuple[Array, ...]:
         elected, certainties = self.vote(now.observations, now.masks)
-        actions, guidance = self.wander(elected, now.masks, rng), now.memory.guidance
+        actions, guidance = self.epsilon_greedy(elected, now, rng), now.memory.guidance
         advice = self.advice(now) if guidance.is_teaching else np.full_like(actions, NO_ADVICE)
         is_advised = advice != NO_ADVICE
         is_led = is_advised & (rng.random(len(actions)) < guidance.probability)
@@ -69,10 +70,3 @@ class Companion(Student, DQN):
         ballots = best_allowed(values.float().numpy(force=True), masks)
         counts = (ballots[..., None] == np.arange(masks.shape[1])).sum(0)
         return counts.argmax(1), counts.max(1) / self.recipe.votes
-
-    def training_metrics(self) -> dict[str, float]:
-        guidance = [arena.memory.guidance for arena in self._data.experience.arenas]
-        return super().training_metrics() | {
-            "certainty": fmean(each.certainty for each in guidance),
-            "teaching_probability": fmean(each.probability for each in guidance),
-        }

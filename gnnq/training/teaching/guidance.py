@@ -4,7 +4,7 @@ import math
 from collections import deque
 from typing import Any
 
-from gnnq.catalog.recipes import Recipe
+from gnnq.catalog.settings import CompanionRecipe
 
 GOLDEN = (math.sqrt(5) - 1) / 2
 # The paper's lowest certainty, until a lower one is seen. With only the lowest seen, a falling
@@ -18,7 +18,7 @@ def companion_function(doubt: float) -> float:
     return doubt * (1 + GOLDEN) / (doubt + GOLDEN)
 
 
-class Guidance:
+class TeachingSchedule:
     """Follows the student's certainty from dialogue to dialogue.
 
     Attributes:
@@ -26,7 +26,7 @@ class Guidance:
         certainty: The mean over the latest window of dialogues.
     """
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: CompanionRecipe) -> None:
         self.recipe, self.is_teaching = recipe, bool(recipe.teacher)
         self.latest: deque[float] = deque(maxlen=recipe.certainty_window)
         self.certainty, self.lowest, self.dialogues, self.assured_for = 0.0, LOWEST, 0, 0

@@ -3,31 +3,38 @@
 import os
 import threading
 from collections import OrderedDict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 from weakref import WeakSet
 
 import numpy as np
 import torch
+from lightning.fabric.utilities import move_data_to_device
 
+from gnnq.custom import label
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.features import layout
+from gnnq.dialogue.layout import FeatureFunction
 from gnnq.dialogue.system import System
+from gnnq.dialogue.typed_graph import KIND_OF_VERB
 from gnnq.domain import Domain, DomainLike, load_domain
 from gnnq.errors import GnnqError, check_seed, first_line
 from gnnq.files import locked, refuse_to_overwrite
-from gnnq.policy.neural import LayerClass, NeuralPolicy
+from gnnq.policy.networks import ModuleClass
+from gnnq.policy.neural import NeuralPolicy
 from gnnq.policy.rule_lists import RuleLike
 from gnnq.simulator.environments import Environment
+from gnnq.simulator.rewards import Turns, builtin_reward, own_rewards
+from gnnq.training import format_1, records
 from gnnq.training.callbacks import small_network_settings
-from gnnq.training.checkpoints import AtomicCheckpointIO
+from gnnq.training.checkpoints import FORMAT, AtomicCheckpointIO, format_of
+from gnnq.training.optimizers import make_optimizer, set_learning_rate
 from gnnq.training.outcomes import Outcomes
-from gnnq.training.replay import Moment
+from gnnq.training.replay import Decisions
 from gnnq.training.teaching.companion import Companion
-from gnnq.training.teaching.lesson import LessonDialogue
+from gnnq.training.teaching.recorded import RecordedDialogue
 from gnnq.training.teaching.student import with_teacher_named
 
-FORMAT = 1
 STATE_FILE = "live.ckpt"
 REMEMBERED = 100_000  # a second report is recognised among this many dialogues
 
@@ -49,23 +56,29 @@ class LiveCompanion:
         student: From `Companion.from_recipe` or `Companion.from_pretrained`.
         domain: What `gnnq.load_domain` takes.
         seed: Fixes a new network's first weights, and all later chance.
+        reward: Your own function from `Turns` to their rewards, as in an `Environment`.
     """
 
-    def __init__(self, student: Companion, domain: DomainLike, seed: int = 0) -> None:
+    def __init__(
+        self,
+        student: Companion,
+        domain: DomainLike,
+        seed: int = 0,
+        reward: Callable[[Turns], Any] | None = None,
+    ) -> None:
         if not isinstance(student, Companion):
             raise GnnqError("The student comes from gnnq.Companion.from_recipe or from_pretrained.")
         if student in _TAKEN:
             raise GnnqError("This student belongs to another LiveCompanion. Make a new one.")
         check_seed(seed)
         self.student, self.domain = student, load_domain(domain)
+        self._env = Environment(reward=reward)
         student.prepare([self.domain], seed)
-        student.on_train_start()
+        student.begin_updates()
         _TAKEN.add(student)
-        self.layout = layout(student.recipe.features, self.domain, student.recipe.action_set)
-        self._memory, self._optimizer = (
-            student.make_memory(self.layout),
-            student.make_optimizer(),
-        )
+        self.layout = System(self.domain, 1, student.recipe.action_set).layout(student.features)
+        self._memory = student.make_memory(self.layout)
+        self._optimizer = make_optimizer(student.network, student.recipe)
         self._rng, self._lock = np.random.default_rng(seed), threading.Lock()
         self._outcomes, self._updates = Outcomes(), 0
         self._reported: OrderedDict[int, None] = OrderedDict()
@@ -96,9 +109,9 @@ class LiveCompanion:
         masks: bool = True,
         seed: int | None = None,
         state: str | dict[str, Any] | None = None,
-    ) -> LessonDialogue:
+    ) -> RecordedDialogue:
         """Begin a `Dialogue`, or go on from the `state` that its `to_json` gave."""
-        return LessonDialogue(self, masks, seed, state)
+        return RecordedDialogue(self, masks, seed, state)
 
     def __reduce__(self) -> NoReturn:
         raise GnnqError(
@@ -109,42 +122,51 @@ class LiveCompanion:
     def explore(self, system: System, lanes: Array, observations: Array) -> tuple[Array, ...]:
         with self._lock:
             self.student.reseed(self._rng)
-            now = Moment(system, lanes, observations, system.masks[lanes], self._memory)
+            masks, played = system.masks[lanes], self.student.dialogues
+            now = Decisions(system, lanes, observations, masks, self._memory, played)
             return self.student.explore(now, self._rng)
 
-    def finish(self, dialogue: LessonDialogue, success: bool) -> None:
-        """Learn from a dialogue, which earns 20 for success and costs 1 for each decision."""
+    def finish(self, dialogue: RecordedDialogue, success: bool) -> None:
+        """Learn from a dialogue, which by default earns 20 for success and costs 1 a decision."""
         if success not in (True, False):
             raise GnnqError(f"success must be True or False, not {success!r}.")
-        if not isinstance(dialogue, LessonDialogue) or dialogue.live is not self:
+        if not isinstance(dialogue, RecordedDialogue) or dialogue.live is not self:
             raise GnnqError("This dialogue did not come from this LiveCompanion's start().")
         with self._lock, small_network_settings():
             if dialogue.id in self._reported:
                 raise GnnqError("This dialogue's outcome has been reported already.")
+            episode = dialogue.episode()
+            rewards = self._rewards(episode.actions, success) if episode else np.zeros(0)
             self._reported[dialogue.id] = None
             if len(self._reported) > REMEMBERED:
                 self._reported.popitem(last=False)
-            lesson, prize = dialogue.lesson(), Environment.success_reward * success
-            cost = Environment.turn_reward * (len(lesson.actions) if lesson else 0)
-            self._outcomes.append(success, prize + cost, len(self._outcomes))
-            if lesson:  # unless the user left before any decision
-                lesson.rewards[:] = Environment.turn_reward
-                lesson.rewards[-1] += prize
-                self._memory.add(lesson)
+            self._outcomes.append(success, rewards.sum(), len(self._outcomes))
+            if episode:  # unless the user left before any decision
+                episode.rewards[:] = rewards
+                self._memory.add(episode)
                 self.student.dialogues += 1
                 self._make_due_updates()
+
+    def _rewards(self, actions: Array, success: bool) -> Array:
+        graph, turns = self.layout.graph, np.arange(1, len(actions) + 1)
+        ended = turns == len(actions)
+        rewards = builtin_reward(self._env, ended, ended * success)
+        if self._env.reward is None:
+            return rewards
+        names = np.array(graph.action_names)[actions]
+        kinds = np.array([KIND_OF_VERB[verb] for verb in graph.actions["verb"][actions]])
+        shown = Turns(names, kinds, turns, ended, ended & bool(success), rewards)
+        return own_rewards(self._env.reward, shown)
 
     def _make_due_updates(self) -> None:
         student, recipe = self.student, self.student.recipe
         is_ready = student.dialogues >= recipe.warmup_dialogues and len(self._memory) > 0
-        student.set_learning_rate(self._optimizer)
+        set_learning_rate(self._optimizer, recipe, student.dialogues)
         while is_ready and self._updates < recipe.updates_after(student.dialogues):
             student.reseed(self._rng)
-            batch = student.transfer_batch_to_device(
-                self._memory.sample(self._rng), student.device, 0
-            )
+            batch = move_data_to_device(self._memory.sample(self._rng), student.device)
             self._optimizer.zero_grad()
-            student.check_loss(student.loss(batch)).backward()
+            student.checked_loss(batch).backward()
             self._optimizer.step()
             self._updates += 1
             student.after_update(self._updates)
@@ -154,7 +176,7 @@ class LiveCompanion:
 
         It may replace a save that it wrote or was loaded from, but not another process's.
         """
-        folder, path = Path(folder), Path(folder) / STATE_FILE
+        student, folder, path = self.student, Path(folder), Path(folder) / STATE_FILE
         with self._lock, locked(path):
             if not overwrite and _stamp(path) not in self._own_saves - {None}:
                 refuse_to_overwrite(folder, "pass overwrite=True to lose what another has saved")
@@ -168,8 +190,10 @@ class LiveCompanion:
                 "updates": self._updates,
                 "slots": list(self.domain.constraints),
                 "rng": self._rng.bit_generator.state,
+                "reward": label(self._env.reward),
+                "dialogues": self.student.dialogues,
+                "hyper_parameters": records.hyper_parameters(student.recipe, student.record),
             }
-            self.student.on_save_checkpoint(state)
             AtomicCheckpointIO().save_checkpoint(state, path)
             self._own_saves.add(_stamp(path))
             self.student.policy.save(folder / "policy", overwrite=True)
@@ -181,25 +205,30 @@ class LiveCompanion:
         folder: str | os.PathLike[str],
         domain: DomainLike,
         teacher: RuleLike | None = None,
-        layer: LayerClass | None = None,
+        layer: ModuleClass | None = None,
+        features: FeatureFunction | None = None,
+        reward: Callable[[Turns], Any] | None = None,
     ) -> "LiveCompanion":
         """Go on from `save`. The domain's rows may have changed, but not its slots.
 
-        A `teacher` takes the place of the saved one, for as long as that would have stayed.
+        A `teacher` takes the place of the saved one, for as long as that would have stayed. Your
+        own layer, features and reward are in no file, so pass them again.
         """
         path, domain = Path(folder) / STATE_FILE, load_domain(domain)
         if not path.is_file():
             raise GnnqError(f"{folder} is not a saved LiveCompanion: it has no {STATE_FILE}.")
         stamp, state = _stamp(path), AtomicCheckpointIO().load_checkpoint(path, weights_only=True)
         try:
-            if state["format"] != FORMAT:
-                raise GnnqError(f"{path} has format {state['format']}, not {FORMAT}. Upgrade gnnq.")
+            is_format_1 = format_of(state) == 1
             if differing := set(state["slots"]) ^ set(domain.constraints):
                 raise GnnqError(
                     f"{domain.name} differs from {folder} in the slots {sorted(differing)}. Fix "
                     "the slots with a schema, or start anew from Companion.from_pretrained."
                 )
-            live = cls(_saved_student(state, domain, teacher, layer), domain)
+            student = _saved_student(state, domain, teacher, layer, features)
+            live = cls(student, domain, reward=reward or state.get("reward"))
+            if is_format_1:
+                format_1.upgrade_live(state, student.network)
             live._restore(state)
         except (LookupError, TypeError, RuntimeError) as error:
             raise GnnqError(f"{path} is damaged: {first_line(error)}") from error
@@ -217,14 +246,18 @@ class LiveCompanion:
 
 
 def _saved_student(
-    state: dict[str, Any], domain: Domain, teacher: RuleLike | None, layer: LayerClass | None
+    state: dict[str, Any],
+    domain: Domain,
+    teacher: RuleLike | None,
+    layer: ModuleClass | None,
+    features: FeatureFunction | None,
 ) -> Companion:
     recipe, record = (state["hyper_parameters"][name] for name in ("recipe", "record"))
     if not (teacher or state["memory"]["guidance"]["is_teaching"]):
         recipe = recipe | {"teacher": ""}  # it has left for good
     elif teacher:
         recipe = with_teacher_named(recipe | {"teacher": teacher})
-    student = Companion(recipe, record, layer, teacher)
+    student = Companion(recipe, record, layer, teacher, features)
     student.policy.check(domain)
     return student
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from gnnq.catalog.recipes import Recipe
+from gnnq.catalog.settings import CompanionRecipe
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.features import Layout
-from gnnq.training.replay import Episode, Replay, Transitions
-from gnnq.training.teaching.guidance import Guidance
+from gnnq.dialogue.layout import Layout
+from gnnq.training.replay import Episode, ReplayBuffer, Transitions
+from gnnq.training.teaching.guidance import TeachingSchedule
 
 
 class Agent(IntEnum):
@@ -19,7 +19,7 @@ class Agent(IntEnum):
     HOST = 2  # it said something else in a live dialogue, so the action is unknown
 
 
-class Lesson(NamedTuple):
+class TaughtEpisode(NamedTuple):
     """One dialogue of a companion, a row for each turn."""
 
     observations: Array
@@ -32,11 +32,13 @@ class Lesson(NamedTuple):
     certainties: Array
 
 
-class Pools:
+class TwoPoolBuffer:
     """Draws each batch from the teacher's turns with the teaching probability."""
 
-    def __init__(self, layout: Layout, recipe: Recipe) -> None:
-        self.recipe, self.replay, self.guidance = recipe, Replay(layout, recipe), Guidance(recipe)
+    def __init__(self, layout: Layout, recipe: CompanionRecipe) -> None:
+        self.recipe = recipe
+        self.replay = ReplayBuffer(layout, recipe)
+        self.guidance = TeachingSchedule(recipe)
         self.pool_of = np.zeros(recipe.replay_size, np.int8)  # for each row of the replay
         # A pool is a ring of the replay's rows, of which those from `first` to `last` still count.
         self.rows = np.zeros((len(Agent), recipe.replay_size), np.int32)
@@ -45,17 +47,17 @@ class Pools:
     def __len__(self) -> int:
         return int((self.last - self.first)[: Agent.HOST].sum())
 
-    def add(self, lesson: Lesson) -> None:
+    def add(self, episode: TaughtEpisode) -> None:
         recipe, replay, size = self.recipe, self.replay, self.recipe.replay_size
-        for turn, agent in enumerate(lesson.agents.tolist(), replay.added):
+        for turn, agent in enumerate(episode.agents.tolist(), replay.added):
             pool = Agent.STUDENT.value if agent == Agent.TEACHER and not recipe.two_pools else agent
             if turn >= size:
                 self.first[self.pool_of[turn % size]] += 1
             self.pool_of[turn % size], self.rows[pool, self.last[pool] % size] = pool, turn % size
             self.last[pool] += 1
-        rewards = lesson.rewards + lesson.verdicts * (recipe.advice / recipe.reward_scale)
-        replay.add(Episode(*lesson[:3], rewards, lesson.explored, np.ones(len(rewards))))
-        self.guidance.add(float(lesson.certainties.mean()))
+        rewards = episode.rewards + episode.verdicts * (recipe.advice / recipe.reward_scale)
+        replay.add(Episode(*episode[:3], rewards, episode.explored, np.ones(len(rewards))))
+        self.guidance.add(float(episode.certainties.mean()))
 
     def sample(self, rng: np.random.Generator) -> Transitions:
         pool = int(rng.random() < self.guidance.probability)
@@ -64,19 +66,25 @@ class Pools:
         places = rng.integers(self.first[pool], self.last[pool], self.recipe.batch_size)
         return self.replay.transitions(self.rows[pool, places % self.recipe.replay_size])
 
-    def _arrays(self) -> list[Array]:
+    @property
+    def metrics(self) -> dict[str, float]:
+        guidance = self.guidance
+        return {"certainty": guidance.certainty, "teaching_probability": guidance.probability}
+
+    def _arrays(self) -> dict[str, Array]:
         held = len(self.replay)
-        return [self.pool_of[:held], self.rows[:, :held], self.first, self.last]
+        filled: dict[str, Array] = {"pool_of": self.pool_of[:held], "rows": self.rows[:, :held]}
+        return filled | {"first": self.first, "last": self.last}
 
     def state_dict(self) -> dict[str, Any]:
         return {
             "replay": self.replay.state_dict(),
             "guidance": self.guidance.state_dict(),
-            "pools": [torch.tensor(array) for array in self._arrays()],
+            "pools": {name: torch.tensor(array) for name, array in self._arrays().items()},
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.replay.load_state_dict(state["replay"])
         self.guidance.load_state_dict(state["guidance"])
-        for array, saved in zip(self._arrays(), state["pools"], strict=True):
-            array[:] = saved.numpy()
+        for name, array in self._arrays().items():
+            array[:] = state["pools"][name].numpy()

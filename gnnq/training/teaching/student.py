@@ -7,13 +7,14 @@ import numpy as np
 
 from gnnq.catalog.recipes import RecipeLike
 from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.layout import FeatureFunction
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError
 from gnnq.policy.base import NO_ADVICE, Policy
-from gnnq.policy.neural import LayerClass
+from gnnq.policy.networks import ModuleClass
 from gnnq.policy.rule_lists import RuleLike, RuleList
 from gnnq.training.learner import Learner
-from gnnq.training.replay import Moment
+from gnnq.training.replay import Decisions
 
 IN_PYTHON = "(given in Python)"  # stands in a recipe for a teacher that no name can load
 
@@ -28,16 +29,18 @@ class Student(Learner):
         self,
         recipe: RecipeLike,
         record: dict[str, Any] | None = None,
-        layer: LayerClass | None = None,
+        layer: ModuleClass | None = None,
         teacher: RuleLike | None = None,
+        features: FeatureFunction | None = None,
+        network: ModuleClass | None = None,
     ) -> None:
-        super().__init__(recipe, record, layer)
+        super().__init__(recipe, record, layer, features, network)
         self._given = teacher
         self._teacher: Policy | None = None
 
     @classmethod
     def from_recipe(
-        cls, recipe: RecipeLike, layer: LayerClass | str | None = None, **changes: Any
+        cls, recipe: RecipeLike, layer: ModuleClass | str | None = None, **changes: Any
     ) -> Self:
         student = super().from_recipe(recipe, layer, **with_teacher_named(changes))
         student._given = changes.get("teacher")
@@ -61,7 +64,7 @@ class Student(Learner):
                 self.teacher.check(domain)
         super().prepare(domains, seed)
 
-    def advice(self, now: Moment) -> Array:
+    def advice(self, now: Decisions) -> Array:
         """The teacher's action in each dialogue, or `NO_ADVICE`."""
         if self.teacher is None:
             return np.full(len(now.lanes), NO_ADVICE)

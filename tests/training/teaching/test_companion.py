@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from lightning.pytorch.callbacks import ModelCheckpoint
 
 import gnnq
-from gnnq.dialogue.features import Layout
+from gnnq.dialogue.layout import Layout
+from gnnq.dialogue.typed_graph import plain_graph
 from gnnq.training.outcomes import Outcomes, moving_success
-from gnnq.training.teaching.guidance import Guidance, companion_function
-from gnnq.training.teaching.pools import Agent, Lesson, Pools
+from gnnq.training.teaching.guidance import TeachingSchedule, companion_function
+from gnnq.training.teaching.pools import Agent, TaughtEpisode, TwoPoolBuffer
 
 
 def test_the_companion_function_is_the_supplements():
@@ -22,7 +23,7 @@ def test_the_companion_function_is_the_supplements():
 
 
 def follow(certainties):
-    guidance, seen = Guidance(gnnq.load_recipe("companion", certainty_window=2)), []
+    guidance, seen = TeachingSchedule(gnnq.load_recipe("companion", certainty_window=2)), []
     for certainty in certainties:
         guidance.add(certainty)
         seen.append((guidance.probability, guidance.is_teaching))
@@ -63,19 +64,21 @@ def test_successes_are_in_the_order_begun():
     assert outcomes.successes.tolist() == [1, 0, 1]
 
 
-def lesson(agents):
+def episode(agents):
     """Each turn's observation and action tell whose it is."""
     agents, n = np.array(agents), len(agents)
     rewards, verdicts = np.full(n, -1.0), np.where(agents == Agent.TEACHER, 1, -1)
     columns = agents[:, None], np.ones((n, 10), bool), agents, rewards, np.zeros(n, bool)
-    return Lesson(*columns, agents, verdicts, np.ones(n))
+    return TaughtEpisode(*columns, agents, verdicts, np.ones(n))
 
 
 @given(st.lists(st.lists(st.sampled_from(Agent), min_size=1, max_size=150), min_size=1, max_size=6))
 def test_a_batch_comes_from_one_pool_as_the_replay_wraps(dialogues):
-    pools = Pools(Layout("paper-1", 1, 0, 1), gnnq.load_recipe("companion", replay_size=200))
+    pools = TwoPoolBuffer(
+        Layout("paper-1", (1, 0), plain_graph(1)), gnnq.load_recipe("companion", replay_size=200)
+    )
     for agents in dialogues:
-        pools.add(lesson(agents))
+        pools.add(episode(agents))
     held = [agent for agents in dialogues for agent in agents][-200:]
     assert len(pools) == len(held) - held.count(Agent.HOST)
     for agent, returns in ((Agent.TEACHER, 0), (Agent.STUDENT, -0.1)):
@@ -87,8 +90,10 @@ def test_a_batch_comes_from_one_pool_as_the_replay_wraps(dialogues):
 
 
 def test_one_pool_mixes_the_two():
-    pools = Pools(Layout("paper-1", 1, 0, 1), gnnq.load_recipe("companion-one-pool"))
-    pools.add(lesson([Agent.STUDENT, Agent.TEACHER, Agent.HOST]))
+    pools = TwoPoolBuffer(
+        Layout("paper-1", (1, 0), plain_graph(1)), gnnq.load_recipe("companion-one-pool")
+    )
+    pools.add(episode([Agent.STUDENT, Agent.TEACHER, Agent.HOST]))
     assert set(pools.sample(np.random.default_rng(0)).actions.tolist()) == {0, 1}
 
 
@@ -153,7 +158,7 @@ def test_a_zoo_policy_teaches_or_is_taught_from_the_command_line(cli):
     assert cli(f"{run} --from b --out c")[0] == cli(f"{run} --config companion --out d")[0] == 0
     assert cli(f"{run} --from d --out e")[0] == 0
     records = [gnnq.load(each).record for each in "abce"]
-    assert [(each.learner, each.recipe["teacher"]) for each in records] == [
+    assert [(each.learner, each.recipe.get("teacher", "")) for each in records] == [
         ("companion", "gnn-plus.universal"),
         ("companion", "heuristic"),
         ("dqn", ""),

@@ -64,7 +64,7 @@ def test_a_dialogue_keeps_its_turns_between_requests_and_marks_what_the_host_cha
     dialogue.respond(TURNS[1], heard=reply.act)
     dialogue = live.start(state=dialogue.to_json())
     dialogue.respond(TURNS[2], heard="reqmore()")
-    assert dialogue.lesson().agents.tolist() == [Agent.TEACHER, Agent.HOST, Agent.TEACHER]
+    assert dialogue.episode().agents.tolist() == [Agent.TEACHER, Agent.HOST, Agent.TEACHER]
 
 
 def test_bad_reports_teach_nothing(tmp_path):
@@ -99,7 +99,7 @@ def test_a_restart_is_part_of_the_dialogue():
     dialogue = companion().start()
     for turn in (*TURNS, "restart()", TURNS[0]):
         dialogue.respond(turn)
-    assert len(dialogue.lesson().actions) == 4
+    assert len(dialogue.episode().actions) == 4
 
 
 def test_a_stale_copy_does_not_save_over_a_newer_one(tmp_path):

@@ -1,0 +1,1 @@
+"""Typed English in and out: the parser, the wording and `Chat`."""

@@ -1,0 +1,1 @@
+"""A live dialogue for a host program, and its saved state."""

@@ -1,0 +1,1 @@
+"""PyDial's agenda-based user and its noisy channel."""
