@@ -48,8 +48,8 @@ def model_card(
         "",
         f"{first['dialogues']:,} test dialogues per task, seed {first['seed']}, `bye` masked,",
         f"simulator version {first['simulator_version']}, ± one standard error.",
-        "The last three columns are rewards. "
-        "Table 2 is the best model of Chen et al. (2018), after 4,000 dialogues.",
+        "The last three columns are rewards. Table 2 is the best model of Chen et al. (2018) after",
+        f"4,000 dialogues, against this policy's {record.dialogues:,}, so it is not like for like.",
         "",
         f"| Domain | Env. | Success | Strict success | Reward | {' | '.join(rules)} | Table 2 |",
         "|---" * (6 + len(rules)) + "|",

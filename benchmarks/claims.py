@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
+import torch
+from matplotlib.figure import Figure
 
 import gnnq
 from gnnq.cli.benchmark import DOMAINS
@@ -11,21 +12,35 @@ from gnnq.experiments.jobs import Job
 from gnnq.experiments.scores import COLUMNS, RUN, ResultsFile
 from gnnq.experiments.summary import by_seed, difference, estimate, load_results
 from gnnq.experiments.sweep import run_jobs, unfinished
+from gnnq.nn.learned_edges import PRUNED
 from gnnq.simulator.environments import environment
+from gnnq.training.pictures import draw_matrix
+from tests.nn.planted import planted_auc
 
-EDGES = ResultsFile(Path(__file__).parent / "results" / "edges.csv", (*COLUMNS, "i_node", "slots"))
-# Our loss is on rewards divided by 20. Beside it, this weight is as the paper's on whole rewards.
-WEAK_KL = {"name": "gnn-m-c-weak-kl", "edge_kl": 4e-4 / 20**2}
+FIGURES = ("i_node", "slots", "without_unlikely", "without_likely")
+EDGES = ResultsFile(Path(__file__).parent / "results" / "edges.csv", (*COLUMNS, *FIGURES))
+RECIPES = ("gnn-m-c", "gnn-a-c")
+SIZES = (4000,), 10_000  # training and test dialogues
+
+
+def edge_figures(policy, *task):
+    """The mean probability of two kinds of edge, and the reward without either half of all."""
+    p = policy.network.edges.probabilities.detach()
+    is_edge = ~torch.eye(len(p), dtype=torch.bool)
+    middle, inverse = p[is_edge].quantile(0.5).item(), policy.pruned(0)
+    inverse.network.edges.logits.data[p >= middle] = PRUNED
+    figures = (
+        torch.cat([p[0, 1:], p[1:, 0]]).mean().item(),
+        p[1:, 1:][is_edge[1:, 1:]].mean().item(),
+        *(gnnq.evaluate(each, *task).reward for each in (policy.pruned(middle), inverse)),
+    )
+    return {name: round(figure, 4) for name, figure in zip(FIGURES, figures, strict=True)}
 
 
 class EdgeJob(Job):
-    """Also gives the mean probability of the I-node's edges, and of those between slots."""
-
     def scores(self, policy, seconds):
-        p = policy.network.edges.probabilities.detach().numpy()
-        between_slots = p[1:, 1:][~np.eye(len(p) - 1, dtype=bool)]
-        means = {"i_node": np.mean([p[0, 1:], p[1:, 0]]), "slots": between_slots.mean()}
-        return super().scores(policy, seconds) | {k: f"{v:.4f}" for k, v in means.items()}
+        task = self.domain, self.env, self.test_dialogues, self.seed
+        return super().scores(policy, seconds) | edge_figures(policy, *task)
 
 
 def compare(results, recipe, baseline, budget, measure, domains=DOMAINS):
@@ -37,29 +52,41 @@ def compare(results, recipe, baseline, budget, measure, domains=DOMAINS):
 
 
 def edges():
-    recipes = [
-        *map(gnnq.load_recipe, ("gnn-m-c", "gnn-a-c")),
-        gnnq.load_recipe("gnn-m-c", **WEAK_KL),
-    ]
+    for recipe in RECIPES:
+        print(recipe, "planted AUC:", [round(planted_auc(recipe, s, 2000), 3) for s in range(5)])
+        zoo, task = gnnq.load(f"{recipe}.Laptops11"), ("Laptops11", 3, 20_000)
+        print(zoo.name, gnnq.evaluate(zoo, *task).reward, edge_figures(zoo, *task))
     jobs = [
-        EdgeJob(recipe, gnnq.load_domain(domain), environment(3), seed, (4000,), 2000)
+        EdgeJob(gnnq.load_recipe(recipe), gnnq.load_domain(domain), environment(3), seed, *SIZES)
         for seed in range(5)
-        for recipe in recipes
+        for recipe in RECIPES
         for domain in DOMAINS
     ]
-    for failure in filter(None, run_jobs(unfinished(jobs, EDGES), EDGES)):
+    for failure in filter(None, run_jobs(unfinished(jobs, EDGES), EDGES, workers=1)):
         raise SystemExit(failure)
     rows = pd.read_csv(EDGES.path).eval("lead = i_node - slots")
-    for recipe in recipes:
+    rows = rows.eval("cost_unlikely = reward - without_unlikely")
+    rows = rows.eval("cost_likely = reward - without_likely")
+    for (recipe, domain), own in rows.groupby(["recipe", "domain"]):
         means = (
-            f"{name} {estimate(by_seed(rows, recipe.name, 4000, name)).text(percent=True)}"
-            for name in ("i_node", "slots", "lead", "success")
+            f"{name} {estimate(by_seed(own, recipe, 4000, name)).text()}"
+            for name in ("i_node", "slots", "lead", "cost_unlikely", "cost_likely")
         )
-        print(recipe.name, *means, sep=", ")
+        print(recipe, domain, *means, sep=", ")
+
+
+def figure_4():
+    figure = Figure((12, 6), layout="constrained")
+    for axes, recipe in zip(figure.subplots(1, 2), RECIPES, strict=True):
+        policy = gnnq.load(f"{recipe}.Laptops11")
+        p = policy.network.edges.probabilities.detach().numpy()
+        draw_matrix(axes, p, policy.record.slots, policy.name)
+    figure.savefig(Path(__file__).parents[1] / "docs" / "edges.png", dpi=80)
 
 
 if __name__ == "__main__":
     edges()
+    figure_4()
     ours = load_results([], with_ours=True)
     variants = ours[ours["recipe"].isin(["gnn-m", "gnn-a", "gnn-m-c", "gnn-a-c"])]
     pooled = variants.groupby(list(RUN[1:]), as_index=False)["reward"].mean()

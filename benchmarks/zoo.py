@@ -29,6 +29,8 @@ LONG_RUN = {
     "epsilon": 0.2,
     "final_epsilon": 0.03,
 }
+# With the paper's one-step targets, a policy that meets masks both on and off is weak without them.
+STEADY_TARGETS = {"n_step": 3, "double": True}
 # Half of the universal policy's dialogues are in the benchmark's domains, most in the larger two.
 WEIGHTS = {"CamRestaurants": 4, "SFRestaurants": 8, "Laptops11": 8}
 GENERATED = [f"generated-{number}" for number in range(20)]
@@ -76,8 +78,9 @@ def build(name):
         return train(
             gnnq.DQN.from_pretrained("gnn-plus.universal", **settings), tag, SPECIALISING[tag]
         )
-    dialogues = 100_000 if tag == "Laptops11" else 50_000
-    return train(gnnq.DQN.from_recipe(recipe, **long_run(dialogues)), tag, dialogues)
+    dialogues = 50_000 if tag == "CamRestaurants" else 100_000
+    module = gnnq.DQN.from_recipe(recipe, **long_run(dialogues), **STEADY_TARGETS)
+    return train(module, tag, dialogues)
 
 
 def history(name):
@@ -88,7 +91,7 @@ def history(name):
         return (
             f"It began as `gnn-plus.universal`, and the last {SPECIALISING[tag]:,} were in {tag}."
         )
-    return f"All were in {tag}."
+    return f"All were in {tag}, with double Q-learning and 3-step returns."
 
 
 def scores(policy, domains):

@@ -1,3 +1,3 @@
-# GNN-A-C: gnn-a with a learned graph.
-base: gnn-a
-learn_edges: true
+# GNN-A-C: gnn-m-c with Attention-Comm.
+base: gnn-m-c
+layer: attention

@@ -31,6 +31,7 @@ class Architecture:
         width: The size of a node's state.
         steps: The rounds of messages.
         learn_edges: Learn a probability for each edge, by Concrete dropout.
+        shared_edges: Learn one for each edge type instead, so that the weights fit any domain.
         shared_head: One output head for all S-nodes, so that the weights fit any domain.
         layer_norm: Normalise the states after each layer.
         dueling: Split each Q-value into the state's value and the action's advantage.
@@ -45,6 +46,7 @@ class Architecture:
     width: Annotated[int, Ge(1), Le(1024)] = 48
     steps: Annotated[int, Ge(0), Le(8)] = 2
     learn_edges: bool = False
+    shared_edges: bool = False
     shared_head: bool = False
     layer_norm: bool = False
     dueling: bool = False
@@ -57,12 +59,15 @@ class Architecture:
                 raise unknown(name, getattr(self, name), known)
         if self.network != "graph" and self.learn_edges:
             raise GnnqError("Only the built-in graph network has edges to learn.")
+        if self.shared_edges and not self.learn_edges:
+            raise GnnqError("shared_edges needs learn_edges.")
         if self.network != "flat" and self.features == "flat-1":
             raise GnnqError("A graph network needs the features paper-1 or plus-1.")
 
     @property
     def fits_any_domain(self) -> bool:
-        is_shared = self.network == "graph" and self.shared_head and not self.learn_edges
+        has_own_edges = self.learn_edges and not self.shared_edges
+        is_shared = self.network == "graph" and self.shared_head and not has_own_edges
         return is_shared or is_custom(self.network)
 
 
@@ -160,7 +165,9 @@ class DQNRecipe(GradientRecipe):
         double: Use double Q-learning (van Hasselt et al. 2016).
         action_gap: Advantage learning's alpha (Bellemare et al. 2016). 0 is plain DQN.
         target_rate: How far the target network moves towards the online one in an update.
+        edge_learning_rate: The edges' own, without decay. With 0 they share the network's.
         edge_temperature: The temperature of the Concrete distribution (equation 12).
+        edge_prior: The probability of each edge in the prior (equation 11).
         edge_kl: The weight of the edges' KL term (equation 13).
     """
 
@@ -168,7 +175,9 @@ class DQNRecipe(GradientRecipe):
     double: bool = False
     action_gap: Annotated[float, Ge(0), Le(0.99)] = 0.0
     target_rate: Share = 0.02
+    edge_learning_rate: Weight = 0.0
     edge_temperature: Annotated[float, Ge(0.001), Le(LARGEST)] = 0.1
+    edge_prior: Annotated[float, Ge(1e-6), Le(0.999)] = 0.5
     edge_kl: Weight = 4e-4
 
 

@@ -36,6 +36,7 @@ class Decider(Protocol):
     action_set: str
 
     def decide(self, system: System, lanes: Array) -> tuple[Array, Array | None]: ...
+    def own_graph(self, data: Any) -> Any: ...
 
 
 class Dialogue:
@@ -136,7 +137,8 @@ class Dialogue:
         then, features = System(self.domain, 1, self._system.action_set), self.policy.features
         then.restore(self._decided_from)
         observation, mask = then.observe(features, LANE)[0], then.masks[0]
-        return to_data(torch.tensor(observation), then.layout(features), torch.tensor(mask))
+        data = to_data(torch.tensor(observation), then.layout(features), torch.tensor(mask))
+        return self.policy.own_graph(data)
 
     def to_json(self) -> str:
         """The state, for `Policy.start(domain, state=...)`. It survives changed rows."""

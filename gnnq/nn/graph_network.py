@@ -9,7 +9,7 @@ from torch_geometric.utils import scatter
 from gnnq.dialogue.typed_graph import NodeType, TypedGraph, plain_graph
 from gnnq.graph import batch_of
 from gnnq.nn.comm import Comm, pick
-from gnnq.nn.learned_edges import LearnedEdges
+from gnnq.nn.learned_edges import LearnedEdges, SharedEdges
 from gnnq.nn.mean_comm import MeanComm
 from gnnq.nn.plug_in import PlugIn
 from gnnq.nn.q_network import ACTION_ORDER, QNetwork, duel, padded
@@ -33,6 +33,7 @@ class GraphQNetwork(QNetwork):
         layer_norm: Normalise the states after each round.
         dueling: The I-node also gives the state's value, and the heads give advantages.
         dropout: The share of each node's last state that is dropped in training.
+        shared_edges: Learn a probability for each edge type, not for each edge.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class GraphQNetwork(QNetwork):
         layer_norm: bool = False,
         dueling: bool = False,
         dropout: float = 0.0,
+        shared_edges: bool = False,
     ) -> None:
         super().__init__(inputs, dropout)
         self.dueling = dueling
@@ -59,7 +61,9 @@ class GraphQNetwork(QNetwork):
         self.has_dense = all(isinstance(each, Comm) and each.has_dense for each in self.layers)
         norm = nn.LayerNorm if layer_norm else nn.Identity
         self.norms = nn.ModuleList(norm(width) for _ in range(steps))
-        self.edges = LearnedEdges(slots + 1) if learn_edges else None
+        self.edges: LearnedEdges | None = None
+        if learn_edges:
+            self.edges = SharedEdges() if shared_edges else LearnedEdges(slots + 1)
         self.heads: Any = nn.ModuleList([nn.Linear(width, actions[0] + dueling)])
         self.heads.append(
             nn.Linear(width, actions[1]) if shared_head else SlotHeads(slots, width, actions[1])
@@ -85,7 +89,7 @@ class GraphQNetwork(QNetwork):
 
     def message_shares(self, observations: Tensor, graph: TypedGraph | None = None) -> Tensor:
         """Each round's attention (or the mean's shares), `[batch, steps, target, source]`."""
-        (states, weight), rounds = self._embed(self.node_inputs(observations, graph)), []
+        (states, weight), rounds = self._embed(self.node_inputs(observations, graph), graph), []
         for layer, norm in zip(self.layers, self.norms, strict=True):
             rounds.append(layer.dense_shares(states, weight).expand(len(observations), -1, -1))
             states = list(map(norm, layer.dense(states, weight)))
@@ -96,15 +100,17 @@ class GraphQNetwork(QNetwork):
             graph = graph or plain_graph(int(xs[1].size(1)))
             h = self._propagate(batch_of(xs, graph)).unflatten(0, (-1, len(graph.nodes)))
             return h.split(list(graph.counts), dim=1)
-        states, weight = self._embed(xs)
+        states, weight = self._embed(xs, graph)
         for layer, norm in zip(self.layers, self.norms, strict=True):
             states = layer.dense(states, weight)
             states = list(map(norm, states)) if isinstance(norm, nn.LayerNorm) else states
         return states
 
-    def _embed(self, xs: Sequence[Tensor]) -> tuple[list[Tensor], Tensor | None]:
+    def _embed(
+        self, xs: Sequence[Tensor], graph: TypedGraph | None
+    ) -> tuple[list[Tensor], Tensor | None]:
         """The nodes' first states (equation 2), and the edge weights if they are learned."""
-        weight = None if self.edges is None else self.edges(xs[0].size(0), self.generator)
+        weight = None if self.edges is None else self.edges.dense(xs, graph, self.generator)
         pairs = zip(self.encoders, xs, strict=False)
         return [encoder(x.contiguous()).relu() for encoder, x in pairs], weight
 
@@ -121,10 +127,7 @@ class GraphQNetwork(QNetwork):
         h = _by_type([encoder(data.x[:, :size]) for encoder, size in pairs], data).relu()
         weight = data.edge_weight
         if self.edges is not None:
-            graphs = getattr(data, "num_graphs", 1)
-            (source, target), nodes = data.edge_index, len(self.edges.logits)
-            drawn = self.edges(graphs, self.generator).expand(graphs, -1, -1)
-            weight = drawn[target // nodes, target % nodes, source % nodes]
+            weight = self.edges.weights(self.edges.logits_of(data), (), self.generator)
         for layer, norm in zip(self.layers, self.norms, strict=True):
             h = norm(layer(h, data.edge_index, data.edge_type, data.node_type, weight))
         return h

@@ -1,7 +1,14 @@
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
+from torch_geometric.data import Data
+
+from gnnq.dialogue.typed_graph import NO_EDGE, PAPER_RELATIONS, EdgeType, TypedGraph, plain_graph
+
+I_TO_S, S_TO_I, S_TO_S = EdgeType.I_TO_S.value, EdgeType.S_TO_I.value, EdgeType.S_TO_S.value
+PRUNED = -1e4  # a logit whose probability, and gradient, is exactly 0
 
 
 class LearnedEdges(nn.Module):
@@ -18,32 +25,88 @@ class LearnedEdges(nn.Module):
         - **output:** `[graphs, target, source]` in training, else `[target, source]`
     """
 
-    off_diagonal: Tensor
+    is_edge: Tensor
 
     def __init__(self, nodes: int, temperature: float = 0.1) -> None:
         super().__init__()
         self.temperature = temperature
         self.logits = nn.Parameter(torch.zeros(nodes, nodes))
-        self.register_buffer("off_diagonal", 1 - torch.eye(nodes), persistent=False)
+        self.register_buffer("is_edge", 1 - torch.eye(nodes), persistent=False)
 
     def reset_parameters(self) -> None:
         nn.init.zeros_(self.logits)
 
     @property
     def probabilities(self) -> Tensor:
-        return self.logits.sigmoid() * self.off_diagonal
+        """`[target, source]`, with the I-node first."""
+        return self.logits.sigmoid() * self.is_edge
 
     def forward(self, graphs: int, generator: torch.Generator | None = None) -> Tensor:
-        if not self.training:
-            return self.probabilities
-        noise = torch.rand(graphs, *self.logits.shape, generator=generator).logit(1e-6)
-        relaxed = (self.logits + noise.to(self.logits)) / self.temperature
-        return relaxed.sigmoid() * self.off_diagonal
+        return self.weights(self.logits, (graphs,), generator) * self.is_edge
 
-    def kl(self) -> Tensor:
-        """Equation 11: the divergence from the prior, in which every edge has probability 0.5."""
-        entropy = nn.functional.softplus(self.logits) - self.logits * self.logits.sigmoid()
-        return ((math.log(2) - entropy) * self.off_diagonal).sum()
+    def weights(
+        self, logits: Tensor, draws: tuple[int, ...], generator: torch.Generator | None
+    ) -> Tensor:
+        if not self.training:
+            return logits.sigmoid()
+        noise = torch.rand(*draws, *logits.shape, generator=generator).logit(1e-6)
+        return ((logits + noise.to(logits)) / self.temperature).sigmoid()
+
+    def dense(
+        self, xs: Sequence[Tensor], graph: TypedGraph | None, generator: torch.Generator | None
+    ) -> Tensor:
+        """The `weight` for a layer's dense path."""
+        return self(xs[0].size(0), generator)
+
+    def logits_of(self, data: Data) -> Tensor:
+        """The logit of each edge of a `Data` or `Batch`."""
+        source, target = data.edge_index % len(self.logits)
+        return self.logits[target, source]
+
+    def kl(self, prior: float = 0.5) -> Tensor:
+        """Equation 11: the divergence from the prior, in which every edge has this probability."""
+        p = self.logits.sigmoid()
+        entropy = nn.functional.softplus(self.logits) - self.logits * p
+        cross_entropy = -math.log(1 - prior) - p * math.log(prior / (1 - prior))
+        return ((cross_entropy - entropy) * self.is_edge).sum()
+
+    @torch.no_grad()
+    def prune(self, threshold: float) -> None:
+        """Remove for good the edges whose probability is below `threshold`."""
+        self.logits[self.logits.sigmoid() < threshold] = PRUNED
 
     def extra_repr(self) -> str:
         return f"{len(self.logits)}, temperature={self.temperature}"
+
+
+class SharedEdges(LearnedEdges):
+    """The same with one probability for each edge type, so that it fits graphs of any size."""
+
+    def __init__(self, num_relations: int = PAPER_RELATIONS, temperature: float = 0.1) -> None:
+        super().__init__(0, temperature)
+        self.logits = nn.Parameter(torch.zeros(num_relations))
+        self.is_edge = torch.ones(num_relations)
+
+    @property
+    def probabilities(self) -> Tensor:
+        """`[target, source]` for an I-node and two S-nodes, which stand for any."""
+        types = torch.from_numpy(plain_graph(2).edge_types)
+        return self.logits.sigmoid()[types] * (types != NO_EDGE).to(self.logits)
+
+    def dense(
+        self, xs: Sequence[Tensor], graph: TypedGraph | None, generator: torch.Generator | None
+    ) -> Tensor:
+        types = edge_types(xs, graph)
+        return self.weights(self.logits[types], (xs[0].size(0),), generator) * (types != NO_EDGE)
+
+    def logits_of(self, data: Data) -> Tensor:
+        return self.logits[data.edge_type]
+
+
+def edge_types(xs: Sequence[Tensor], graph: TypedGraph | None) -> Tensor:
+    """`[target, source]`. Without a graph, it is the paper's, for a number of slots left free."""
+    if graph is not None:
+        return torch.from_numpy(graph.edge_types).to(xs[0].device)
+    nodes = torch.arange(1 + xs[1].size(1), device=xs[0].device)
+    types = torch.where(nodes == 0, I_TO_S, torch.where(nodes[:, None] == 0, S_TO_I, S_TO_S))
+    return torch.where(nodes[:, None] == nodes, NO_EDGE, types)

@@ -42,6 +42,10 @@ class Policy(ABC):
     def check(self, domain: Domain) -> None:  # noqa: B027
         """Raise an error unless the policy can run on `domain`."""
 
+    def own_graph(self, data: Any) -> Any:
+        """A dialogue's `Data`, less any edges that the policy has pruned."""
+        return data
+
     def default_domain(self) -> DomainLike:
         """The domain that it runs on where none is named."""
         return DEFAULT_DOMAIN

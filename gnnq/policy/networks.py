@@ -59,6 +59,7 @@ def build_network(record: PolicyRecord, parts: Parts, seed: int = 0) -> QNetwork
             shape.steps,
             shape.learn_edges,
             shape.shared_head,
+            shared_edges=shape.shared_edges,
             **options,
         )
 

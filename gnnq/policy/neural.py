@@ -1,20 +1,25 @@
 """A policy whose values come from a torch network, and its files."""
 
+import copy
 import dataclasses
 import hashlib
 import os
 from contextlib import nullcontext
+from numbers import Real
 from pathlib import Path
 
 import safetensors.torch
 import torch
+from torch_geometric.data import Data
 
 from gnnq.catalog.policies import FORMAT, RECORD_FILE, WEIGHTS_FILE, PolicyRecord
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.layout import FeatureFunction
 from gnnq.dialogue.typed_graph import TypedGraph
+from gnnq.domain.loading import DEFAULT_DOMAIN
 from gnnq.errors import GnnqError
 from gnnq.files import locked, refuse_to_overwrite, write_files
+from gnnq.nn import LearnedEdges
 from gnnq.nn.q_network import QNetwork
 from gnnq.nn.threads import one_thread
 from gnnq.policy.base import LearnedPolicy
@@ -42,6 +47,31 @@ class NeuralPolicy(LearnedPolicy):
 
     def values(self, observations: Array, graph: TypedGraph | None = None) -> Array:
         return run(self.network, observations, graph)
+
+    def pruned(self, threshold: float) -> "NeuralPolicy":
+        """A copy without the learned edges whose probability is below `threshold`.
+
+        Its dialogues' graphs lack them too, and fine-tuning does not bring them back.
+        """
+        if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+            raise GnnqError(f"A threshold is a probability, not {threshold!r:.40}.")
+        twin = copy.copy(self)
+        twin.network = copy.deepcopy(self.network)
+        twin.record = dataclasses.replace(self.record, scores=())
+        twin.trained_on = self.trained_on or [DEFAULT_DOMAIN] * bool(self.record.scores)
+        twin.edges.prune(threshold)
+        return twin
+
+    @property
+    def edges(self) -> LearnedEdges:
+        if not isinstance(edges := getattr(self.network, "edges", None), LearnedEdges):
+            raise GnnqError(f"{self.name} has no learned edges. gnn-m-c and gnn-a-c do.")
+        return edges
+
+    def own_graph(self, data: Data) -> Data:
+        if not self.record.architecture.learn_edges:
+            return data
+        return data.edge_subgraph(self.edges.logits_of(data).cpu().sigmoid() > 0)
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> Path:
         """Write `policy.safetensors` and `policy.json` into `folder`, for `gnnq.load`.

@@ -81,7 +81,7 @@ class DQN(Learner):
         loss = torch.nn.functional.mse_loss(q_values.gather(1, taken), y)
         # Equation 13 adds the learned edges' divergence from their prior.
         if self.recipe.learn_edges:
-            loss = loss + self.recipe.edge_kl * self._edges.kl()
+            loss = loss + self.recipe.edge_kl * self._edges.kl(self.recipe.edge_prior)
         return loss
 
     def explore(self, now: Decisions, rng: np.random.Generator) -> tuple[Array, ...]:
@@ -111,7 +111,8 @@ class DQN(Learner):
         self.recipe = self._full_rate or self.recipe  # fresh heads have too much to learn gently
         settings = dataclasses.asdict(self.recipe)
         self.save_hyperparameters({"recipe": settings})
-        fresh = ("edges.",) if self.recipe.shared_head else ("edges.", "heads.1.")
+        shared = {"edges.": self.recipe.shared_edges, "heads.1.": self.recipe.shared_head}
+        fresh = tuple(prefix for prefix, is_shared in shared.items() if not is_shared)
         kept = {k: v for k, v in self.average.state_dict().items() if not k.startswith(fresh)}
         self._adopt(dataclasses.replace(record, recipe=settings), seed, kept)
         rank_zero_only(logging.getLogger("gnnq").warning)(

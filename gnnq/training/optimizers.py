@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from gnnq.catalog.settings import GradientRecipe
+from gnnq.catalog.settings import DQNRecipe, GradientRecipe
 from gnnq.nn.q_network import QNetwork
 
 
@@ -14,8 +14,14 @@ def make_optimizer(
     network: QNetwork, recipe: GradientRecipe, fused: bool = True
 ) -> torch.optim.Optimizer:
     is_half = network.some_weight.dtype == torch.half
+    weights = dict(network.named_parameters())
+    groups: list[dict[str, Any]] = []
+    if isinstance(recipe, DQNRecipe) and recipe.learn_edges and recipe.edge_learning_rate:
+        # A logit must move by several units, a weight by a fraction of one. Decay would undo it.
+        logits = [weights.pop("edges.logits")]
+        groups = [{"params": logits, "lr": recipe.edge_learning_rate, "weight_decay": 0.0}]
     return torch.optim.AdamW(
-        network.parameters(),
+        [{"params": list(weights.values())}, *groups],
         recipe.learning_rate,
         eps=1e-3 if is_half else 1e-8,  # in half precision, squared gradients round to 0
         weight_decay=recipe.weight_decay,
@@ -27,8 +33,9 @@ def set_learning_rate(
     optimizer: torch.optim.Optimizer, recipe: GradientRecipe, dialogues: int
 ) -> None:
     if recipe.learning_rate_halflife:
-        for group in optimizer.param_groups:
-            group["lr"] = recipe.learning_rate / recipe.slowdown_at(dialogues)
+        rates = [recipe.learning_rate, getattr(recipe, "edge_learning_rate", 0.0)]
+        for group, rate in zip(optimizer.param_groups, rates, strict=False):
+            group["lr"] = rate / recipe.slowdown_at(dialogues)
 
 
 def frozen_copy(network: QNetwork) -> QNetwork:

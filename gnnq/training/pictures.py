@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gnnq.dialogue.compiled import Array
-from gnnq.errors import GnnqError
 
 if TYPE_CHECKING:
     from gnnq.policy.neural import NeuralPolicy
@@ -17,10 +16,11 @@ if TYPE_CHECKING:
 
 def edge_figure(policy: "NeuralPolicy") -> Figure:
     """The learned probability of each edge: Figure 4 of Chen et al. (2018)."""
-    edges = getattr(policy.network, "edges", None)
-    if edges is None:
-        raise GnnqError(f"{policy.name} has no learned edges. gnn-m-c and gnn-a-c do.")
-    slots = policy.record.slots or ()
+    edges = policy.edges
+    slots = (
+        ("a slot", "another") if policy.record.architecture.shared_edges else policy.record.slots
+    )
+    assert slots is not None
     figure = Figure((3 + 0.4 * len(slots),) * 2, layout="constrained")
     draw_matrix(
         figure.subplots(), edges.probabilities.detach().numpy(), slots, "Edge probabilities"

@@ -19,9 +19,12 @@ def test_the_four_variants_keep_the_papers_loss_and_differ_only_as_it_says():
         ("gnn-m-c", "mean", True),
         ("gnn-a-c", "attention", True),
     ):
-        assert gnnq.load_recipe(name) == dataclasses.replace(
-            base, name=name, layer=layer, learn_edges=learned
+        edges = (
+            {"learn_edges": True, "edge_learning_rate": 0.05, "edge_prior": 0.01, "edge_kl": 1e-6}
+            if learned
+            else {}
         )
+        assert gnnq.load_recipe(name) == dataclasses.replace(base, name=name, layer=layer, **edges)
 
 
 def test_a_file_builds_on_its_base(tmp_path):

@@ -85,7 +85,9 @@ def test_the_papers_loss_by_hand(fit):
         masks,
     )
     q, y = module.network(now), -0.05 + 0.99 * module.target(later)[0, best[3]]
-    expected = ((y - q[0, 4]) ** 2 + (0.95 - q[1, 7]) ** 2) / 2 + 4e-4 * module.network.edges.kl()
+    expected = (
+        (y - q[0, 4]) ** 2 + (0.95 - q[1, 7]) ** 2
+    ) / 2 + module.recipe.edge_kl * module.network.edges.kl(module.recipe.edge_prior)
     torch.testing.assert_close(module.loss(batch), expected)
     assert module.network.edges.logits.abs().max() > 0
 

@@ -17,6 +17,7 @@ from gnnq.dialogue.system import System
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError, first_line
 from gnnq.live.dialogue import Dialogue
+from gnnq.policy.base import Policy
 from gnnq.simulator.environments import MAX_TURNS
 from gnnq.training.rollouts import episode_columns
 from gnnq.training.teaching.companion import Companion
@@ -33,13 +34,13 @@ class Host(Protocol):
     def explore(self, system: System, lanes: Array, observations: Array) -> tuple[Array, ...]: ...
 
 
-class _Recorder:
+class _Recorder(Policy):
     """Lets the companion decide, and keeps each turn as a `TaughtEpisode` of plain values."""
 
     def __init__(self, live: Host) -> None:
-        self.live = live
+        self.live, self.name = live, live.student.recipe.name
         self.features = live.student.features
-        self.action_set: str = live.student.recipe.action_set
+        self.action_set = live.student.recipe.action_set
         self.turns: deque[Any] = deque(maxlen=MAX_TURNS)
 
     def decide(self, system: System, lanes: Array) -> tuple[Array, None]:
