@@ -177,6 +177,24 @@ def live():
     line("its finish(), early in a run", f"{1000 * scale * np.mean(reporting):.0f} ms")
 
 
+def bounds():
+    """A live turn with three new bounds, on tables with 11 slots."""
+    import pandas as pd
+
+    rng, policy = np.random.default_rng(0), gnnq.load(UNIVERSAL)
+    for rows in (123, 100_000, 1_000_000):
+        columns = {name: rng.integers(100, 5000, rows) for name in ("price", "weight", "size")}
+        columns |= {f"slot {i}": rng.choice(list("abcd"), rows) for i in range(8)}
+        table = pd.DataFrame({"name": [f"thing {i}" for i in range(rows)]} | columns)
+        dialogue = policy.start(gnnq.load_domain(table))
+        dialogue.respond("hello()")
+        limits = rng.integers(1500, 3500, (1000, 3))
+        acts = [f"inform(price<={a},weight>={b},size<{c})" for a, b, c in limits]
+        arrays = sum(each.nbytes for each in dialogue._system.side.table) / 1e6
+        spent = seconds(list, map(dialogue.respond, acts))
+        line(f"three bounds, {rows:,} rows", f"{spent:.2f} ms; its tables take {arrays:.1f} MB")
+
+
 SECTIONS = {
     each.__name__: each
     for each in (
@@ -191,6 +209,7 @@ SECTIONS = {
         gymnasium,
         layers,
         live,
+        bounds,
     )
 }
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from gnnq.dialogue.compiled import Array
-from gnnq.dialogue.notation import decode
 from gnnq.domain import Domain, DomainLike
 from gnnq.errors import GnnqError
 from gnnq.policy.base import Policy
@@ -105,7 +104,8 @@ def simulator_for(
 ) -> Simulator:
     policy.check(domain)
     size = min(lanes, dialogues)
-    return Simulator(domain, environments, size, dialogues, seed, purpose, policy.action_set)
+    conventions = policy.action_set, policy.benchmark
+    return Simulator(domain, environments, size, dialogues, seed, purpose, *conventions)
 
 
 def check_count(name: str, count: object) -> None:
@@ -205,7 +205,7 @@ def _transcribe(policy: Policy, simulator: Simulator) -> Transcript:
         (step,) = simulator.step(actions, refill=False)
         q_values = None if values is None else dict(zip(names, values[0].tolist(), strict=True))
         action = names[step.action] if step.action >= 0 else None
-        act = str(decode(system.frame(0).spoken, system.domain))
+        act = simulator.spoken(0)
         turns.append(Turn(said, nbest, belief, allowed, q_values, action, act, observation))
     outcome = bool(step.success), bool(step.strict_success), float(step.total_reward)
     return Transcript(goal, turns, Ending(step.ending).name.lower(), *outcome)

@@ -12,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="picks the dialogue")
     parser.add_argument("--out", default="explain.html", help="the page to write")
     parser.add_argument("--overwrite", action="store_true", help="replace an earlier page")
+    options.add_overrides(parser, "changes to the environment", options.ENVIRONMENT)
 
 
 def run(args: Namespace) -> None:
@@ -23,7 +24,8 @@ def run(args: Namespace) -> None:
     if isinstance(policy, LearnedPolicy) and policy.record.slots and policy.record.scores:
         named = named or policy.record.scores[0]["domain"]  # a paper variant from the zoo
     domain = policy.domain_for(named)
-    (played,) = sample_dialogues(policy, domain, args.env, 1, args.seed)
+    changes = options.overrides(args, options.ENVIRONMENT)
+    (played,) = sample_dialogues(policy, domain, args.env, 1, args.seed, **changes)
     from gnnq.experiments.explain import page
 
     contents = {path: page(policy, domain, played).encode()}

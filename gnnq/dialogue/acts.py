@@ -7,7 +7,6 @@ from enum import IntEnum
 
 from gnnq.dialogue.compiled import Record, jit, record
 from gnnq.dialogue.rng import below
-from gnnq.domain.domain import MAX_CONSTRAINTS
 
 
 class Kind(IntEnum):
@@ -36,6 +35,14 @@ class Op(IntEnum):
 
     EQUAL = 0
     NOT_EQUAL = 1
+    OR_EQUAL = 2  # in a query, an alternative to the item before
+    LESS = 3
+    AT_MOST = 4
+    GREATER = 5
+    AT_LEAST = 6
+    NEAREST = 7  # from here on they order the rows, and rule out only those without a value
+    LOWEST = 8
+    HIGHEST = 9
 
 
 # An item's slot is a place in `Domain.slots`, or:
@@ -46,11 +53,13 @@ TYPE = -2  # as in inform(type=restaurant)
 NO_VALUE = -1  # as in request(phone)
 DONTCARE = -2
 NO_NAME = -3  # as in inform(name=none)
-UNKNOWN = -4  # a value that the slot does not have
+UNKNOWN = -4  # a value that the slot does not have. `number` may tell the host which
+NUMBER = -5  # the value is the item's `number`
+ALL_MATCHES = -6  # as in name!=..., for the name of every row that meets the wishes
 
-MAX_ITEMS = MAX_CONSTRAINTS + 8
+MAX_ITEMS = 200
 
-ITEM = record(value="i4", slot="i2", op="u1", kind="u1")  # `kind` is for agenda entries
+ITEM = record(value="i4", slot="i2", op="u1", kind="u1", number="f8")  # `kind` is for agendas
 ACT = record(kind="i4", count="i4", items=(ITEM, MAX_ITEMS))
 HYPOTHESIS = record(score="f8", act=ACT)
 
@@ -65,7 +74,7 @@ def begin(act: Record, kind: int) -> None:
 def add(act: Record, slot: int, value: int, op: int = Op.EQUAL.value) -> None:
     if act.count < MAX_ITEMS:
         item = act.items[act.count]
-        item.slot, item.value, item.op = slot, value, op
+        item.slot, item.value, item.op, item.number = slot, value, op, 0.0
         act.count += 1
 
 
@@ -123,8 +132,17 @@ def position(act: Record, slot: int, value: int, op: int = Op.EQUAL.value) -> in
 
 
 @jit
+def same_item(one: Record, other: Record) -> bool:
+    is_alike = one.slot == other.slot and one.op == other.op
+    return bool(is_alike and one.value == other.value and one.number == other.number)
+
+
+@jit
 def contains(act: Record, item: Record) -> bool:
-    return position(act, item.slot, item.value, item.op) >= 0
+    for i in range(act.count):  # noqa: SIM110
+        if same_item(act.items[i], item):
+            return True
+    return False
 
 
 @jit
@@ -162,7 +180,8 @@ def is_none_act(act: Record) -> bool:
 
 @jit
 def is_no_more(act: Record) -> bool:
-    return is_none_act(act) and bool(act.count > 1 and act.items[1].op == Op.NOT_EQUAL)
+    is_about_names = act.count > 1 and act.items[1].slot == act.items[0].slot
+    return is_none_act(act) and bool(is_about_names and act.items[1].op == Op.NOT_EQUAL)
 
 
 @jit

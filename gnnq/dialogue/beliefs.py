@@ -2,13 +2,19 @@
 
 from gnnq.dialogue.acts import DONTCARE, NO_VALUE
 from gnnq.dialogue.compiled import Record, jit
-from gnnq.dialogue.state import MAX_BELIEFS, runner_up
+from gnnq.dialogue.state import COMPOUND, MAX_BELIEFS, runner_up
 
 
 @jit
 def support(frame: Record, slot: int, value: int, score: float) -> None:
     """Count one hypothesis's score towards `slot=value`."""
     frame.slots[slot].evidence += score
+    credit(frame, slot, value, score)
+
+
+@jit
+def credit(frame: Record, slot: int, value: int, score: float) -> None:
+    """Give a condition its share of evidence that has been counted already."""
     for i in range(frame.belief_count):
         if frame.beliefs[i].slot == slot and frame.beliefs[i].condition == value:
             frame.beliefs[i].support += score
@@ -82,4 +88,5 @@ def rank_values(ontology: Record, frame: Record, slot: int) -> None:
 def is_accepted(ontology: Record, frame: Record, slot: int) -> bool:
     """Whether the slot's top value is sure enough to search by."""
     known, values = frame.slots[slot], max(2, ontology.slots[slot].num_values)
-    return bool(known.p1 >= known.none and known.p1 > 1.0 / (values - 0.1))
+    least = 0.0 if known.v1 >= COMPOUND else 1.0 / (values - 0.1)
+    return bool(known.p1 >= known.none and known.p1 > least)

@@ -68,7 +68,7 @@ def _cache_folder() -> Path | None:
     """A folder named after all the compiled source, as Numba misses edits to a callee's file."""
     package = Path(__file__).parents[1]
     digest = hashlib.sha256(f"{numba.__version__} {config.BOUNDSCHECK}".encode())  # type: ignore[attr-defined]
-    sources = [*package.glob("dialogue/*.py"), *package.glob("simulator/**/*.py")]
+    sources = [*package.glob("dialogue/**/*.py"), *package.glob("simulator/**/*.py")]
     for path in sorted([package / "domain/domain.py", *sources]):
         digest.update(path.read_bytes())
     root = config.CACHE_DIR or platformdirs.user_cache_path("gnnq") / "compiled"  # type: ignore[attr-defined]

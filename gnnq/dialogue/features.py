@@ -13,7 +13,7 @@ from gnnq.dialogue.acts import DONTCARE, NO_VALUE, USER_KINDS, Kind
 from gnnq.dialogue.beliefs import is_accepted
 from gnnq.dialogue.compiled import Array, Record, jit
 from gnnq.dialogue.informs import believed_name
-from gnnq.dialogue.search import discriminable, first_row_named, narrow, search
+from gnnq.dialogue.search import discriminable, first_row_named, narrow, next_wish, search
 from gnnq.dialogue.state import METHODS, Method, asked_count, concrete_count
 from gnnq.dialogue.survey import sort_by_belief, survey
 from gnnq.dialogue.tables import Table, cell
@@ -65,7 +65,7 @@ def _flat(ontology: Record, table: Table, frame: Record, out: Array) -> None:
     for i in range(frame.belief_count):
         belief = frame.beliefs[i]
         slot = ontology.slots[belief.slot]
-        if belief.condition < slot.num_values:
+        if belief.condition < slot.num_values and belief.slot < ontology.num_informable:
             place = slot.num_values + 1 if belief.condition == DONTCARE else belief.condition
             out[slot.first_feature + place] = belief.probability
     for i in range(ontology.num_informable):
@@ -123,13 +123,16 @@ def _search_outcome(ontology: Record, table: Table, frame: Record, out: Array, a
     out[at + 1] = acts.offered_name(frame.spoken, ontology.name_slot) != NO_VALUE
     at += 2
     query = sort_by_belief(frame)
-    accepted, query.count = query.count, min(query.count, 1)
-    count = search(ontology, table, query)
-    can_narrow = discriminable(ontology, table, query, count)
+    accepted, query.count = query.count, 0
+    count, can_narrow = 0, False
     for k in range(5):
-        if 0 < k < accepted:
-            query.count += 1
-            count = narrow(ontology, table, count, query.items[k])
+        if k == 0 or query.count < accepted:
+            start, query.count = query.count, accepted
+            query.count = min(accepted, next_wish(query, start))
+            if k == 0:
+                count = search(ontology, table, query)
+            else:
+                count = narrow(ontology, table, count, query, start)
             can_narrow = discriminable(ontology, table, query, count)
         at = _put(out, at, (*_count_bins(count), 1.0 * can_narrow))
     return at
@@ -228,6 +231,7 @@ def _slot_features(
     known, accepted = frame.slots[slot], is_accepted(ontology, frame, slot)
     is_concrete = known.v1 != DONTCARE
     value, p = (known.v1, known.p1) if is_concrete else (known.v2, known.p2)
+    conflicts = known.unmet == 1 if frame.conversational and accepted else on_offer != value
     just_asked = slot == questioned_slot(ontology, frame.spoken)
     features = (
         p,
@@ -245,7 +249,7 @@ def _slot_features(
         1.0 * known.agreement,
         1.0 * known.blocks,
         min(math.log(ontology.slots[slot].num_values) / 4, 1.3),
-        p * (on_offer != NO_VALUE and on_offer != value),  # conflict with the entity on offer
+        p * (on_offer != NO_VALUE and conflicts),
         1.0 * (frame.spoken.kind == Kind.INFORM and acts.find(frame.spoken, slot) >= 0),
         1.0 * (known.requests > 0),
         min(known.requests, 4) / 3,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from gnnq.dialogue.notation import Act, Item, parse
-from gnnq.domain import Domain
+from gnnq.domain import Domain, Slot
 from gnnq.domain.domain import key
 from gnnq.domain.numbers import range_of
 from gnnq.domain.spelling import NO, YES, category, slot_name
@@ -23,9 +23,7 @@ def as_act(act: Any) -> Act:
     if isinstance(act, Act):
         try:
             items = (Item(*item) for item in act.items)
-            return Act(
-                act.kind.lower(), tuple(Item(str(s), _text(v), bool(n)) for s, v, n in items)
-            )
+            return Act(act.kind.lower(), tuple(Item(str(s), _text(v), n) for s, v, n in items))
         except (TypeError, AttributeError) as error:
             raise GnnqError("An Act holds its kind as text, and a tuple of Items.") from error
     if isinstance(act, str):
@@ -50,15 +48,26 @@ def as_act(act: Any) -> Act:
             else slots
         )
         pairs = [(each, None) if isinstance(each, str) else tuple(each[:]) for each in listed]
-        return Act(act["act"].lower(), tuple(Item(str(s), _text(value)) for s, value in pairs))
+        found = (item for slot, value in pairs for item in _items(str(slot), value))
+        return Act(act["act"].lower(), tuple(found))
+    except GnnqError:
+        raise
     except (TypeError, ValueError, KeyError) as error:
         raise GnnqError("slots should be {slot: value}, [[slot, value]] or [slot].") from error
+
+
+def _items(slot: str, value: Any, op: str = "=") -> list[Item]:
+    """For a value, a list of values, or a dict from comparisons to either."""
+    if isinstance(value, Mapping) and op == "=":
+        return [item for sign, each in value.items() for item in _items(slot, each, str(sign))]
+    values = value if isinstance(value, list | tuple) else [value]
+    return [Item(slot, _text(each), op=op) for each in values]
 
 
 def _text(value: Any) -> str | None:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return None if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+    return None if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def as_nbest(nbest: NBestLike) -> list[tuple[Act, float]]:
@@ -108,15 +117,24 @@ def in_own_terms(act: Act, domain: Domain, is_question: bool = False) -> Act:
 
 
 def _in_own_terms(item: Item, domain: Domain, is_question: bool) -> Item:
-    place = domain.places.get(key(item.slot), domain.places.get(key(slot_name(item.slot))))
-    if place is None:
+    place = place_of(item.slot, domain)
+    if place is None or item.op not in ("=", "!="):
         return item
     slot, value = domain.slots[place], item.value
     for name, bins in domain.bins.items():
         if slot.name in (name, bins.source) and (value is not None or is_question):
-            return Item(name, value and (range_of(value, bins) or value), item.negated)
-    if value is not None and key(value) not in slot.codes:
-        value = category(value)
-        if slot.yes_no and key(value) in YES | NO:
-            value = slot.words[slot.yes_no[key(value) in NO]]
-    return Item(slot.name, value, item.negated)
+            return Item(name, value and (range_of(value, bins) or value), item.relation)
+    return Item(slot.name, value and own_spelling(value, slot), item.relation)
+
+
+def place_of(name: str, domain: Domain) -> int | None:
+    place = domain.places.get(key(name))
+    return domain.places.get(key(slot_name(name))) if place is None else place
+
+
+def own_spelling(value: str, slot: Slot) -> str:
+    if key(value) in slot.codes:
+        return value
+    if slot.yes_no and key(category(value)) in YES | NO:
+        return slot.words[slot.yes_no[key(category(value)) in NO]]
+    return category(value)

@@ -1,7 +1,7 @@
 """The system's `inform` acts: offers, answers, "no match" and "nothing more"."""
 
 from gnnq.dialogue import acts
-from gnnq.dialogue.acts import DONTCARE, MAX_ITEMS, NO_NAME, NO_VALUE, Kind, Op
+from gnnq.dialogue.acts import DONTCARE, NO_NAME, NO_VALUE, Kind, Op
 from gnnq.dialogue.compiled import Record, jit
 from gnnq.dialogue.rng import below
 from gnnq.dialogue.search import first_row_named, search
@@ -9,10 +9,11 @@ from gnnq.dialogue.state import concrete_count, was_offered
 from gnnq.dialogue.tables import Table, cell
 
 MAX_INFORM_SLOTS = 5
+MAX_LISTED = 66  # names in a no-more act
 
 
 @jit
-def _begin_inform(ontology: Record, frame: Record, name: int) -> None:
+def begin_inform(ontology: Record, frame: Record, name: int) -> None:
     acts.begin(frame.spoken, Kind.INFORM)
     acts.add(frame.spoken, ontology.name_slot, name)
 
@@ -35,17 +36,19 @@ def _match(ontology: Record, table: Table, frame: Record, k: int, count: int) ->
 
 @jit
 def _offer(ontology: Record, table: Table, frame: Record, row: int) -> None:
-    _begin_inform(ontology, frame, cell(ontology, table, row, ontology.name_slot))
+    begin_inform(ontology, frame, cell(ontology, table, row, ontology.name_slot))
     stated = _some_accepted(frame)
     for i in range(stated.count):
         slot = stated.items[i].slot
-        if cell(ontology, table, row, slot) < ontology.slots[slot].present:
+        if ontology.slots[slot].is_list:  # this user knows only single values
+            acts.append(frame.spoken, stated.items[i])
+        elif cell(ontology, table, row, slot) < ontology.slots[slot].present:
             acts.add(frame.spoken, slot, cell(ontology, table, row, slot))
 
 
 @jit
 def _no_match(ontology: Record, frame: Record, query: Record) -> None:
-    _begin_inform(ontology, frame, NO_NAME)
+    begin_inform(ontology, frame, NO_NAME)
     for i in range(query.count):
         if query.items[i].value != DONTCARE:
             acts.append(frame.spoken, query.items[i])
@@ -80,8 +83,8 @@ def offer_alternative(ontology: Record, table: Table, frame: Record) -> None:
         if not was_offered(frame, cell(ontology, table, row, ontology.name_slot)):
             _offer(ontology, table, frame, row)
             return
-    _begin_inform(ontology, frame, NO_NAME)
-    for k in range(min(count, MAX_ITEMS - MAX_INFORM_SLOTS - 1)):
+    begin_inform(ontology, frame, NO_NAME)
+    for k in range(min(count, MAX_LISTED)):
         acts.add(
             frame.spoken,
             ontology.name_slot,
@@ -105,7 +108,7 @@ def answer_about(ontology: Record, table: Table, frame: Record, row: int) -> Non
     if asked.count == 0:
         other = below(frame.rng, ontology.num_requestable - 1)
         acts.add(asked, other + int(other >= ontology.name_slot), NO_VALUE)
-    _begin_inform(ontology, frame, cell(ontology, table, row, ontology.name_slot))
+    begin_inform(ontology, frame, cell(ontology, table, row, ontology.name_slot))
     for i in range(asked.count):
         slot = asked.items[i].slot
         if slot != ontology.name_slot:
@@ -131,7 +134,7 @@ def answer_by_name(ontology: Record, table: Table, frame: Record) -> None:
     if row >= 0:
         answer_about(ontology, table, frame, row)
     else:
-        _begin_inform(ontology, frame, NO_NAME)
+        begin_inform(ontology, frame, NO_NAME)
         acts.add(frame.spoken, ontology.name_slot, name)
 
 

@@ -2,30 +2,49 @@
 
 import functools
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
 from gnnq.dialogue.acts import (
+    ALL_MATCHES,
     DONTCARE,
     MAX_ITEMS,
     NO_NAME,
     NO_SLOT,
     NO_VALUE,
+    NUMBER,
     TYPE,
     UNKNOWN,
     Kind,
+    Op,
 )
 from gnnq.dialogue.compiled import Record
 from gnnq.domain.domain import Domain, Role, key
 from gnnq.errors import GnnqError, unknown
 
 MAX_ACT_LENGTH = 100_000
+OPS = {
+    "=": Op.EQUAL,
+    "!=": Op.NOT_EQUAL,
+    "<": Op.LESS,
+    "<=": Op.AT_MOST,
+    ">": Op.GREATER,
+    ">=": Op.AT_LEAST,
+}
+ORDERS = {"lowest": Op.LOWEST, "highest": Op.HIGHEST}
+_SIGNS = {op.value: sign for sign, op in OPS.items()}
+_SPECIAL = {NO_VALUE: None, DONTCARE: "dontcare", NO_NAME: "none", ALL_MATCHES: "*"}
+
+Coded: TypeAlias = tuple[int, int, int, int, float]
+"""The fields of an `ITEM`."""
+
 KINDS = {kind.name.lower(): kind for kind in Kind}
 KIND_NAMES = tuple(KINDS)
 
 _ACT = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.DOTALL)
 _ITEM = re.compile(
-    r"""(?P<slot>[^=!,"'()]*+)
-        (?: (?P<sign>!?=) \s*+
+    r"""(?P<slot>[^=!<>,"'()]*+)
+        (?: (?P<sign>[<>]=|[<>]|!?=) \s*+
             (?: "(?P<double>(?:[^"\\]|\\.)*+)" | '(?P<single>(?:[^'\\]|\\.)*+)'
               | (?P<plain>[^,"'=][^,"=]*+) ) \s*+ )?
         (?:,|\Z)""",
@@ -34,18 +53,45 @@ _ITEM = re.compile(
 _ESCAPE = re.compile(r"""\\([\\"'])""")
 
 
-class Item(NamedTuple):
-    """`slot=value`, `slot!=value`, a bare `slot`, or `=dontcare` with an empty slot."""
-
+class _Parts(NamedTuple):
     slot: str
-    value: str | None = None
-    negated: bool = False
+    value: str | None
+    relation: bool | str  # whether it is negated, or else a bound's sign
+
+
+class Item(_Parts):
+    """`slot=value`, `slot!=value`, a bound such as `slot<=value`, a bare `slot`, or `=dontcare`.
+
+    `Item("price", "500", op="<=")` and `Item("food", "thai", negated=True)` make the middle two.
+    """
+
+    __slots__ = ()
+
+    def __new__(
+        cls, slot: str, value: str | None = None, negated: bool | str = False, op: str | None = None
+    ) -> "Item":
+        sign = op or (negated if isinstance(negated, str) else "!=" if negated else "=")
+        if sign not in OPS:
+            raise unknown("comparison", sign, OPS)
+        return tuple.__new__(cls, (slot, value, {"=": False, "!=": True}.get(sign, sign)))
+
+    @property
+    def negated(self) -> bool:
+        return self.relation is True
+
+    @property
+    def op(self) -> str:
+        """`=`, `!=`, `<`, `<=`, `>` or `>=`."""
+        return self.relation if isinstance(self.relation, str) else "!=" if self.relation else "="
+
+    def __repr__(self) -> str:
+        return f"Item({self.slot!r}, {self.value!r}, op={self.op!r})"
 
     def __str__(self) -> str:
         if self.value is None:
             return self.slot
         quoted = str(self.value).replace("\\", "\\\\").replace('"', '\\"')
-        return f'{self.slot}{"!=" if self.negated else "="}"{quoted}"'
+        return f'{self.slot}{self.op}"{quoted}"'
 
 
 class Act(NamedTuple):
@@ -72,7 +118,7 @@ def parse(text: str) -> Act:
         quoted = item["double"] if item["double"] is not None else item["single"]
         plain = item["plain"] and item["plain"].strip()
         value = plain if quoted is None else _ESCAPE.sub(r"\1", quoted)
-        items.append(Item(item["slot"].strip(), value, item["sign"] == "!="))
+        items.append(Item(item["slot"].strip(), value, op=item["sign"]))
         at = item.end()
     return Act(match[1].lower(), tuple(items))
 
@@ -84,23 +130,26 @@ def _malformed(text: str) -> GnnqError:
 
 
 def encode(act: Act, domain: Domain, target: Record) -> list[Item]:
-    """Write `act` to an `ACT` record, and return the items that the domain does not know."""
-    kind = KINDS.get("null" if act.kind == "silence" else act.kind)
-    if kind is None:
-        raise unknown("kind of act", act.kind, KINDS)
+    """Write `act` to an `ACT` record in the benchmark's way. Returns the items that it cannot."""
     coded, strange = [], list(act.items[MAX_ITEMS:])
     for item in act.items[:MAX_ITEMS]:
-        slot, value = _encode_item(item, domain)
+        slot, value = encode_item(item, domain) if item.op in ("=", "!=") else (None, UNKNOWN)
         if slot is None or (value == UNKNOWN and slot != TYPE):
             strange.append(item)
         if slot is not None:
-            coded.append((value, slot, item.negated, 0))
-    target["kind"], target["count"] = kind, len(coded)
-    target["items"][: len(coded)] = coded
+            coded.append((value, slot, item.negated, 0, 0.0))
+    write(target, act.kind, coded)
     return strange
 
 
-def _encode_item(item: Item, domain: Domain) -> tuple[int | None, int]:
+def write(target: Record, kind: str, items: Sequence[Coded]) -> None:
+    if (code := KINDS.get("null" if kind == "silence" else kind)) is None:
+        raise unknown("kind of act", kind, KINDS)
+    target["kind"], target["count"] = int(code), len(items)
+    target["items"][: len(items)] = items
+
+
+def encode_item(item: Item, domain: Domain) -> tuple[int | None, int]:
     name, word = key(item.slot), None if item.value is None else key(item.value)
     place = domain.places.get(name)
     if place is None:
@@ -119,16 +168,37 @@ def _encode_item(item: Item, domain: Domain) -> tuple[int | None, int]:
     return place, slot.codes.get(word, UNKNOWN)
 
 
-def decode(source: Record, domain: Domain) -> Act:
-    """Read an `ACT` record."""
+def decode(source: Record, domain: Domain, texts: Sequence[str] = ()) -> Act:
+    """Read an `ACT` record. `texts` are the words that the domain lacks, by their `number`."""
     items = source["items"][: source["count"]].tolist()
-    decoded = (decode_item(slot, value, negated, domain) for value, slot, negated, _ in items)
-    return Act(KIND_NAMES[source["kind"]], tuple(decoded))
+    return Act(KIND_NAMES[source["kind"]], decode_items(items, domain, texts))
 
 
-def decode_item(slot: int, value: int, negated: int, domain: Domain) -> Item:
-    if slot == TYPE:
+def decode_items(
+    items: Sequence[Coded], domain: Domain, texts: Sequence[str] = ()
+) -> tuple[Item, ...]:
+    """Without any "nearest first", which only orders the rows of the range beside it."""
+    return tuple(decode_item(each, domain, texts) for each in items if each[2] != Op.NEAREST)
+
+
+def decode_item(item: Coded, domain: Domain, texts: Sequence[str] = ()) -> Item:
+    value, place, op, _, number = item
+    if place == TYPE:
         return Item("type", domain.kind)
-    special = {NO_VALUE: None, DONTCARE: "dontcare", NO_NAME: "none", UNKNOWN: "?"}
-    word = special[value] if value < 0 else domain.slots[slot].words[value]
-    return Item("" if slot == NO_SLOT else domain.slots[slot].name, word, bool(negated))
+    name, word = "" if place == NO_SLOT else domain.slots[place].name, _SPECIAL.get(value)
+    if value >= 0:
+        word = domain.slots[place].words[value]
+    elif value == UNKNOWN:
+        word = texts[int(number)] if number < len(texts) else "?"
+    elif value == NUMBER:
+        name = domain.exact_slot(name)
+        word = Op(op).name.lower() if op in ORDERS.values() else domain.numbers[name].write(number)
+    return Item(name, word, op=_SIGNS.get(op))
+
+
+def condition_text(items: Sequence[Coded], domain: Domain) -> str:
+    """Such as "thai", "thai or greek" or ">=300 and <=500"."""
+    decoded, is_list = decode_items(items, domain), domain.slots[items[0][1]].members
+    values = (" and " if is_list else " or ").join(str(i.value) for i in decoded if i.op == "=")
+    others = (f"{'not ' if i.negated else i.op}{i.value}" for i in decoded if i.op != "=")
+    return " and ".join(filter(None, (values, *others)))

@@ -5,6 +5,7 @@ from enum import IntEnum
 from gnnq.dialogue.actions import is_sensible
 from gnnq.dialogue.beliefs import is_accepted
 from gnnq.dialogue.compiled import Array, Record, jit
+from gnnq.dialogue.conversation import heuristic as conversation
 from gnnq.dialogue.rng import below
 from gnnq.dialogue.state import Method, concrete_count
 from gnnq.dialogue.survey import survey
@@ -41,7 +42,10 @@ def heuristic(ontology: Record, table: Table, frame: Record, actions: Array, mas
     best, highest = 0, -1.0
     for action in range(len(mask)):
         if mask[action]:
-            urgency = _urgency(ontology, frame, actions[action])
+            if frame.conversational:
+                urgency = conversation.urgency(ontology, frame, actions[action])
+            else:
+                urgency = _urgency(ontology, frame, actions[action])
             if urgency > highest:
                 best, highest = action, urgency
     return best

@@ -2,10 +2,10 @@
 
 from enum import IntEnum
 
-from gnnq.dialogue.acts import ACT, DONTCARE, NO_VALUE, USER_KINDS, Kind, begin
+from gnnq.dialogue.acts import ACT, DONTCARE, ITEM, NO_VALUE, USER_KINDS, Kind, begin
 from gnnq.dialogue.compiled import Record, jit, record
 from gnnq.dialogue.rng import STREAM
-from gnnq.domain.domain import MAX_INFORMABLE, MAX_SLOTS
+from gnnq.domain.domain import MAX_SLOTS
 
 
 class Method(IntEnum):
@@ -20,9 +20,13 @@ class Method(IntEnum):
 
 METHODS = 5
 MAX_BELIEFS = 160  # when the list is full, the weakest belief makes room
+MAX_TERMS = 768
 MAX_OFFERED = 64  # when the list is full, the oldest offer is forgotten
 
 # A belief is about a condition on a slot. That of equality is the value's own code.
+# Any other has an id from `COMPOUND` on, which its terms carry.
+COMPOUND = 2**30
+TERM = record(condition="i4", wish=ITEM)
 BELIEF = record(probability="f8", support="f8", condition="i4", slot="i4")
 SLOT_STATE = record(
     # The three strongest beliefs (dontcare competes), and the two special ones.
@@ -44,11 +48,16 @@ SLOT_STATE = record(
     blocks="u1",  # nothing matches, but something would without this slot
     entropy="f4",
     agreement="f4",  # the share of matches with the value of the one next on offer
+    # Only in a conversation.
+    asked="f4",  # this turn's score for a question about it
+    said_at="i4",  # the last turn with a wish on it
+    unmet="u1",  # the subject fails the wish
 )
 STATE = record(
     focus="i4",  # the domain that is being talked about
     masks="u1",
     mask_bye="u1",
+    conversational="u1",  # whether it keeps the promises, or else the benchmark's conventions
 )
 FRAME = record(
     rng=STREAM,
@@ -56,6 +65,7 @@ FRAME = record(
     # Beliefs.
     method=("f8", METHODS),
     kinds=("f8", USER_KINDS),  # this turn's score for each kind of act
+    labels=("f8", METHODS),  # and for each method
     confidence="f4",
     mean_confidence="f4",
     belief_count="i4",
@@ -78,13 +88,34 @@ FRAME = record(
     offer_pursued="f4",
     offered_count="i4",
     offered=("i4", MAX_OFFERED),  # since the last none-act
+    # Only in a conversation.
+    conversational="u1",
+    subject="i4",  # the row last named or offered, or -1
+    subject_was_named="u1",
+    spoken_row="i4",  # the row that `spoken` is about, or -1
+    spoken_is_offer="u1",
+    is_new_search="u1",  # the wishes have changed since the last offer
+    has_refusals="u1",  # of rows, by name
+    best_row="i4",  # the row to offer, or -1
+    next_row="i4",  # the best one that the user has not seen, or -1
+    stated="u1",  # this turn had a wish
+    answer_due="u1",  # this turn named an entity, or asked about the subject
+    declined="u1",  # this turn said no to "anything else?"
+    overflowed="u1",  # this turn had more wishes than there is room for
+    has_absent="u1",
+    absent=ITEM,  # a value that this turn asked for, and no row has
+    next_condition="i4",
+    term_count="i4",
+    # Lists.
     spoken=ACT,  # the system's last act
     previous=ACT,
     accepted=ACT,
     scratch=ACT,
+    wishes=ACT,  # scratch too: one hypothesis's on one slot
     requested=("f8", MAX_SLOTS),
-    slots=(SLOT_STATE, MAX_INFORMABLE),
+    slots=(SLOT_STATE, MAX_SLOTS),
     beliefs=(BELIEF, MAX_BELIEFS),  # only those above zero
+    terms=(TERM, MAX_TERMS),
 )
 
 
@@ -95,21 +126,33 @@ def reset(ontology: Record, frame: Record) -> None:
     frame.wants_alternatives = frame.repeated = frame.new_offer = frame.surveyed = 0
     frame.offer_refused = frame.offer_pursued = frame.confidence = frame.mean_confidence = 0
     frame.last_offered = NO_VALUE
+    frame.subject = frame.spoken_row = -1
+    frame.subject_was_named = frame.is_new_search = frame.has_refusals = frame.has_absent = 0
+    frame.stated = frame.answer_due = frame.declined = frame.overflowed = 0
+    frame.next_condition = frame.term_count = 0
     frame.mode = Method.BY_CONSTRAINTS
     frame.accepted.count = 0
     frame.matches = -1
     begin(frame.spoken, Kind.HELLO)
     begin(frame.previous, Kind.HELLO)
+    for kind in range(USER_KINDS):
+        frame.kinds[kind] = 0
     for method in range(METHODS):
         frame.method[method] = method == Method.NONE
     for slot in range(ontology.num_requestable):
         frame.requested[slot] = 0
-    for slot in range(ontology.num_informable):
+    for slot in range(tracked_slots(ontology, frame)):
         known = frame.slots[slot]
         known.p1 = known.p2 = known.p3 = known.dontcare = known.doubt = known.volunteered = 0
-        known.requests = known.checks = 0
+        known.requests = known.checks = known.asked = known.said_at = known.evidence = 0
         known.none = 1
         known.v1, known.v2 = 0, runner_up(ontology, slot, 0)
+
+
+@jit
+def tracked_slots(ontology: Record, frame: Record) -> int:
+    """How many slots have beliefs. In a conversation, a wish may also bound a detail."""
+    return int(ontology.num_requestable if frame.conversational else ontology.num_informable)
 
 
 @jit

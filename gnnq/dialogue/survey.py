@@ -27,7 +27,7 @@ def survey(ontology: Record, table: Table, frame: Record) -> None:
             frame.offer_matches, next_on_offer = 1, table.found[k]
         frame.unoffered = frame.unoffered or not was_offered(frame, name)
     for slot in range(ontology.num_constraints):
-        _measure_spread(ontology, table, frame.slots[slot], slot, count, next_on_offer)
+        measure_spread(ontology, table, frame.slots[slot], slot, count, next_on_offer)
     for i in range(frame.accepted.count if count == 0 else 0):
         acts.copy(frame.accepted, frame.scratch)
         frame.scratch.items[i].value = DONTCARE
@@ -37,7 +37,7 @@ def survey(ontology: Record, table: Table, frame: Record) -> None:
 
 
 @jit
-def _measure_spread(
+def measure_spread(
     ontology: Record, table: Table, known: Record, slot: int, count: int, row: int
 ) -> None:
     known.blocks = known.entropy = known.agreement = 0

@@ -1,18 +1,21 @@
 """The system's side of a batch of dialogues, and its compiled entry points."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from gnnq.catalog.settings import FEATURE_SETS
 from gnnq.custom import label
 from gnnq.dialogue import turn
-from gnnq.dialogue.acts import DONTCARE
+from gnnq.dialogue.acts import Op
 from gnnq.dialogue.compiled import Array, Record, kernel
+from gnnq.dialogue.conversation.marks import ROWS_PER_BYTE
 from gnnq.dialogue.features import widths, write_features
 from gnnq.dialogue.layout import Features, Layout
-from gnnq.dialogue.search import first_row_named
-from gnnq.dialogue.state import FRAME, STATE
-from gnnq.dialogue.tables import tables_of
-from gnnq.dialogue.tracker import note_system_act
+from gnnq.dialogue.notation import Coded, condition_text
+from gnnq.dialogue.search import search
+from gnnq.dialogue.state import COMPOUND, FRAME, STATE
+from gnnq.dialogue.tables import rows_with, tables_of
 from gnnq.dialogue.turn import Side
 from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS, NODE_VERBS, NodeType, graph_of
 from gnnq.domain.domain import Domain
@@ -32,6 +35,7 @@ class System:
         states: A `STATE` for each lane.
         frames: A `FRAME` for each lane and domain.
         masks: Which actions are allowed, `[lanes, actions]`.
+        marks: Which rows each user has seen and refused.
     """
 
     def __init__(self, domain: Domain, size: int, action_set: str = BENCHMARK_ACTIONS) -> None:
@@ -41,7 +45,8 @@ class System:
         self.states = np.zeros(size, STATE)
         self.frames = np.zeros((size, len(domain.parts)), FRAME)
         self.masks = np.zeros((size, len(self.actions)), np.bool_)
-        self.arrays = {"states": self.states, "frames": self.frames, "masks": self.masks}
+        self.marks = np.zeros((size, sum(map(len, domain.parts)) // ROWS_PER_BYTE + 1), np.uint8)
+        self.arrays = {name: getattr(self, name) for name in ("states", "frames", "masks", "marks")}
         self.side = Side(*tables_of(domain), self.graph.actions, *self.arrays.values())
         self._bytes = [array.view(np.uint8) for array in self.arrays.values()]
         self._layouts: dict[Features, Layout] = {}
@@ -129,21 +134,48 @@ class System:
         """Carry out a summary action or a `Builtin`, and return the action taken."""
         return _speak(self.side, lane, int(action))
 
-    def beliefs(self, lane: int, domain: int = 0) -> dict[str, dict[str, float]]:
-        """`{slot: {value: probability}}`, strongest first, without zeros or "not mentioned"."""
-        part, frame = self.domain.parts[domain], self.frames[lane, domain]
-        beliefs: dict[str, dict[str, float]] = {name: {} for name in part.informable}
+    def conditions(self, lane: int, domain: int = 0) -> Iterator[tuple[int, list[Coded], float]]:
+        """Each belief's slot, the items of its condition, and its probability. Strongest first."""
+        frame = self.frames[lane, domain]
+        terms = frame["terms"][: frame["term_count"]].tolist()
         listed = frame["beliefs"][: frame["belief_count"]].tolist()
-        for p, _, value, slot in sorted(listed, reverse=True):
-            word = "dontcare" if value == DONTCARE else part.slots[slot].words[value]
-            beliefs[part.slots[slot].name][word] = p
+        for p, _, condition, slot in sorted(listed, reverse=True):
+            if condition < COMPOUND:
+                yield slot, [(condition, slot, Op.EQUAL, 0, 0.0)], p
+            else:
+                yield slot, [item for each, item in terms if each == condition], p
+
+    def beliefs(self, lane: int, domain: int = 0) -> dict[str, dict[str, float]]:
+        """`{slot: {condition: probability}}`, strongest first, without zeros or "not mentioned"."""
+        part = self.domain.parts[domain]
+        beliefs: dict[str, dict[str, float]] = {name: {} for name in part.informable}
+        for place, items, p in self.conditions(lane, domain):
+            slot = part.slots[place]
+            own, text = beliefs.setdefault(slot.name, {}), condition_text(items, part)
+            own[text] = own.get(text, 0.0) + p
         return beliefs
 
-    def record_named(self, name: int, domain: int = 0) -> dict[str, str] | None:
-        """The first row with this name, if there is one."""
-        ontology = self.side.ontologies[domain]
-        row = first_row_named(ontology, self.side.table, name) if name >= 0 else -1
-        return self.domain.parts[domain].record(row) if row >= 0 else None
+    def rows_named(self, name: int, domain: int = 0) -> list[int]:
+        ontology, table = self.side.ontologies[domain], self.side.table
+        return table.postings[slice(*rows_with(ontology, table, ontology.name_slot, name))].tolist()
+
+    def rows_meeting_wishes(self, lane: int, domain: int = 0) -> Array:
+        """Those that are refused by name are among them."""
+        table = self.side.table._replace(found=np.empty_like(self.side.table.found))
+        return table.found[: _search(self.side._replace(table=table), lane, domain)]
+
+    def marked_rows(self, lane: int, flag: int, domain: int = 0) -> Array:
+        """The rows that are `SEEN`, or `REFUSED`."""
+        filled = np.flatnonzero(self.marks[lane])[:, None]
+        places = np.arange(ROWS_PER_BYTE)
+        rows = (ROWS_PER_BYTE * filled + places)[self.marks[lane, filled] >> 2 * places & flag > 0]
+        rows -= self.side.ontologies["first_row"][domain]
+        return rows[(rows >= 0) & (rows < len(self.domain.parts[domain]))]
+
+
+@kernel
+def _search(side: Side, lane: int, domain: int) -> int:
+    return search(side.ontologies[domain], side.table, side.frames[lane, domain].accepted)
 
 
 @kernel
@@ -166,9 +198,9 @@ def _refresh(side: Side, lane: int, reset: bool) -> None:
 
 @kernel
 def _listen(side: Side, lane: int, nbest: Array) -> None:
-    ontology, frame = turn.ontology_in_focus(side, lane), turn.frame_in_focus(side, lane)
+    frame = turn.frame_in_focus(side, lane)
     if frame.turn > 0 or frame.spoken.count > 0:
-        note_system_act(ontology, frame)
+        turn.note_spoken(side, lane)
     turn.listen(side, lane, nbest)
 
 

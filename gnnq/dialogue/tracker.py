@@ -5,7 +5,7 @@ from gnnq.dialogue.acts import DONTCARE, NO_SLOT, NO_VALUE, UNKNOWN, USER_KINDS,
 from gnnq.dialogue.beliefs import focus_update, is_accepted, rank_values, support
 from gnnq.dialogue.compiled import Array, Record, jit
 from gnnq.dialogue.search import discriminable, search
-from gnnq.dialogue.state import MAX_OFFERED, METHODS, Method, thanked, was_offered
+from gnnq.dialogue.state import MAX_OFFERED, METHODS, Method, thanked, tracked_slots, was_offered
 from gnnq.dialogue.tables import Table
 
 
@@ -57,35 +57,40 @@ def questioned_slot(ontology: Record, act: Record) -> int:
 
 @jit
 def track(ontology: Record, table: Table, frame: Record, nbest: Array) -> None:
-    """Update the frame from the hypotheses about the user's answer to `frame.spoken`."""
-    is_said_again = frame.spoken.kind == Kind.REPEAT
-    if is_said_again:  # so it answers the act before
-        acts.copy(frame.previous, frame.spoken)
-    frame.turn += 1
-    for kind in range(USER_KINDS):
-        frame.kinds[kind] = 0
-    for slot in range(ontology.num_informable):
-        frame.slots[slot].evidence = frame.slots[slot].switched = 0
-    frame.confidence = 0
-    by_constraints = by_name = unlabelled = 0.0
+    """Update the frame from the hypotheses about the user's answer, in the benchmark's way."""
+    is_said_again = begin_turn(ontology, frame, nbest)
     for i in range(len(nbest)):
-        act, score = nbest[i].act, nbest[i].score
-        frame.kinds[act.kind] += score
-        frame.confidence = max(frame.confidence, score)
-        label = _weigh(ontology, frame, act, score)
-        by_constraints += score * (label == Method.BY_CONSTRAINTS)
-        by_name += score * (label == Method.BY_NAME)
-        unlabelled += score * (label == Method.NONE)
-    frame.mean_confidence += (frame.confidence - frame.mean_confidence) / frame.turn
-    frame.offer_refused = min(1.0, frame.offer_refused + frame.kinds[Kind.REQALTS.value])
-    frame.offer_pursued = min(1.0, frame.offer_pursued + frame.kinds[Kind.REQUEST.value])
-    _update_slots(ontology, frame)
-    _update_method(frame, by_constraints, by_name, unlabelled)
+        label = _weigh(ontology, frame, nbest[i].act, nbest[i].score)
+        frame.labels[label.value] += nbest[i].score
+    update_beliefs(ontology, frame)
     update_search(ontology, table, frame)
     if frame.mode == Method.BY_ALTERNATIVES and not thanked(frame):
         frame.wants_alternatives = 1
     if is_said_again:
         acts.begin(frame.spoken, Kind.REPEAT)
+
+
+@jit
+def begin_turn(ontology: Record, frame: Record, nbest: Array) -> bool:
+    """Score the kinds of act. True after a `repeat`, when the turn answers the act before."""
+    is_said_again = bool(frame.spoken.kind == Kind.REPEAT)
+    if is_said_again:
+        acts.copy(frame.previous, frame.spoken)
+    frame.turn += 1
+    for kind in range(USER_KINDS):
+        frame.kinds[kind] = 0
+    for label in range(METHODS):
+        frame.labels[label] = 0
+    for slot in range(tracked_slots(ontology, frame)):
+        frame.slots[slot].evidence = frame.slots[slot].switched = frame.slots[slot].asked = 0
+    frame.confidence = 0
+    for i in range(len(nbest)):
+        frame.kinds[nbest[i].act.kind] += nbest[i].score
+        frame.confidence = max(frame.confidence, nbest[i].score)
+    frame.mean_confidence += (frame.confidence - frame.mean_confidence) / frame.turn
+    frame.offer_refused = min(1.0, frame.offer_refused + frame.kinds[Kind.REQALTS.value])
+    frame.offer_pursued = min(1.0, frame.offer_pursued + frame.kinds[Kind.REQUEST.value])
+    return is_said_again
 
 
 @jit
@@ -106,7 +111,7 @@ def _weigh(ontology: Record, frame: Record, act: Record, score: float) -> Method
         if not overridden:
             support(frame, item.slot, item.value, score)
     asks = _note_requests(ontology, frame, act, score)
-    _note_doubts(ontology, frame, act, score)
+    note_doubts(ontology, frame, act, score)
     if act.kind == Kind.REQALTS:
         return Method.BY_ALTERNATIVES
     if act.kind == Kind.BYE:
@@ -186,7 +191,7 @@ def _note_requests(ontology: Record, frame: Record, act: Record, score: float) -
 
 
 @jit
-def _note_doubts(ontology: Record, frame: Record, act: Record, score: float) -> None:
+def note_doubts(ontology: Record, frame: Record, act: Record, score: float) -> None:
     """Keep what the focus rule ignores: a "no" to a confirm, a denial, a check of another value."""
     questioned = questioned_slot(ontology, frame.spoken)
     is_no = act.kind == Kind.NEGATE and frame.spoken.kind == Kind.CONFIRM
@@ -203,9 +208,11 @@ def _note_doubts(ontology: Record, frame: Record, act: Record, score: float) -> 
 
 
 @jit
-def _update_slots(ontology: Record, frame: Record) -> None:
+def update_beliefs(ontology: Record, frame: Record) -> None:
+    """Apply the turn's evidence."""
+    _update_method(frame)
     questioned = questioned_slot(ontology, frame.spoken)
-    for slot in range(ontology.num_informable):
+    for slot in range(tracked_slots(ontology, frame)):
         known = frame.slots[slot]
         if known.evidence > 0:
             focus_update(frame, slot)
@@ -216,9 +223,8 @@ def _update_slots(ontology: Record, frame: Record) -> None:
 
 
 @jit
-def _update_method(frame: Record, by_constraints: float, by_name: float, unlabelled: float) -> None:
-    finished, by_alternatives = frame.kinds[Kind.BYE.value], frame.kinds[Kind.REQALTS.value]
-    labelled = (0.0, by_constraints, by_name, finished, by_alternatives)
+def _update_method(frame: Record) -> None:
+    labelled, unlabelled = frame.labels, frame.labels[Method.NONE.value]
     method, top = frame.method, Method.BY_CONSTRAINTS.value
     total = method[Method.NONE.value]
     for each in range(1, METHODS):

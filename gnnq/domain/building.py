@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from gnnq.domain.columns import Column, text_of, tidy
-from gnnq.domain.domain import Bins, Domain, Slot, check_size, key
-from gnnq.domain.inference import Numbers
+from gnnq.domain.domain import Domain, Slot, check_size, key
+from gnnq.domain.filters import rows_where
+from gnnq.domain.lists import member_column, with_members
 from gnnq.domain.names import unique_names
-from gnnq.domain.numbers import labels
+from gnnq.domain.numbers import Bins, Numbers, labels
 from gnnq.domain.roles import Roles
 from gnnq.domain.schema import Schema, domain_name, settings_for
 from gnnq.domain.spelling import BLANKS, NO, YES, category, slot_name
@@ -55,6 +56,12 @@ def _build(name: str, frame: pd.DataFrame, schema: Schema, from_ontology: bool) 
     check_size(source, len(frame), 1 if is_chosen else max(1, frame.shape[1] - 1))
     columns, notes = tidy(frame, source)
     roles = Roles(columns, schema, frame.attrs.get("decimal", "."), source, from_ontology)
+    if schema.where:
+        kept = rows_where(schema.where, roles)
+        notes.append(f"Left out {np.sum(~kept):,} rows that fail {', '.join(schema.where)}.")
+        columns = {s: Column.of(c.words, c.codes[kept], c.has_lists) for s, c in columns.items()}
+        columns = {slot: column for slot, column in columns.items() if column.present}
+        roles = Roles(columns, schema, frame.attrs.get("decimal", "."), source, from_ontology)
     used = {slot: c for slot, c in columns.items() if slot in (*roles.constraints, *roles.details)}
     listed = {slot_name(slot): values for slot, values in schema.values.items()}
 
@@ -62,7 +69,8 @@ def _build(name: str, frame: pd.DataFrame, schema: Schema, from_ontology: bool) 
     names, shared = unique_names(columns.get(roles.name or "", unnamed), list(used.values()), kind)
     if shared:
         notes.append(f"{shared} rows share a name with another, so their names are extended.")
-    cells, values, bins, searched = {"name": names}, {"name": names}, {}, []
+    cells, values, bins = {"name": names}, {"name": names}, {}
+    searched, lists, comparable = {}, [], {}
     reasons = {"name": roles.reasons[roles.name or "name"]}
     if roles.name not in ("name", None):
         reasons["name"] = f"column {roles.name}: {reasons['name']}"
@@ -70,24 +78,38 @@ def _build(name: str, frame: pd.DataFrame, schema: Schema, from_ontology: bool) 
     for heading, column in used.items():
         slot = "other_name" if heading == "name" else heading
         reasons[slot] = roles.reasons[heading]
+        if (found := roles.comparable(heading)) and not roles.is_list(heading):
+            comparable[slot] = found
         if heading in roles.bins:  # the exact numbers stay, as a detail beside their ranges
             cells[slot], exact = column.cells(), slot
             slot = f"{slot}_band" if roles.has_own_ranges(heading) else f"{slot}_range"
             reasons[slot], reasons[exact] = reasons[exact], f"searched through {slot}"
             bins[slot], numbers = roles.bins[heading], roles.numbers(heading)
             assert numbers is not None
+            comparable[slot] = comparable[exact] = numbers
             if len(strays := column.codes[np.isnan(numbers.cells) & (column.codes > 0)]):
                 stray = column.words[strays[0]]
                 notes.append(f"In {exact}, {stray!r} is no number, so its row has no {slot}.")
             column, values[slot] = _ranges(numbers, bins[slot]), labels(bins[slot])
+        elif heading in roles.constraints and roles.is_list(heading):
+            column, members = member_column(column)
+            values[slot] = _values(slot, members, listed.get(heading, []), notes)
+            lists.append(slot)
         elif heading in roles.constraints or heading in listed:
             column = column.as_category()
-            values[slot] = _values(slot, column, listed.get(heading, []), notes)
+            values[slot] = _values(slot, column.values, listed.get(heading, []), notes)
         cells[slot] = column.cells()
-        searched += [slot] * (heading in roles.constraints)
+        if heading in roles.constraints:
+            searched[heading] = slot
 
-    domain = Domain.from_columns(name, kind, cells, values, searched)
-    domain = dataclasses.replace(domain, bins=bins, **_wording(domain, schema))
+    domain = Domain.from_columns(name, kind, cells, values, list(searched.values()), comparable)
+    domain = dataclasses.replace(
+        domain,
+        slots=tuple(with_members(each) if each.name in lists else each for each in domain.slots),
+        bins=bins,
+        required=tuple(searched[roles.column(heading)] for heading in schema.required),
+        **_wording(domain, schema),
+    )
     return Reading(domain, roles.complete(kind), reasons, notes)
 
 
@@ -96,9 +118,9 @@ def _ranges(numbers: Numbers, bins: Bins) -> Column:
     return Column(["", *labels(bins)], np.where(np.isnan(numbers.cells), 0, places))
 
 
-def _values(slot: str, column: Column, listed: list[str], notes: list[str]) -> list[str]:
+def _values(slot: str, present: list[str], listed: list[str], notes: list[str]) -> list[str]:
     """The listed values in their order, then the table's others in alphabetical order."""
-    found = {key(value): value for value in sorted(column.values, key=key)}
+    found = {key(value): value for value in sorted(present, key=key)}
     values, is_yes_no = {}, set(found) <= {"yes", "no"}
     for value in (category(text_of(each)) for each in listed):
         if is_yes_no and key(value) in YES | NO:

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from gnnq.domain.numbers import Bins, Numbers, infer_numbers
 from gnnq.errors import GnnqError
 
 MAX_CONSTRAINTS = 64
@@ -50,7 +51,8 @@ class Slot:
     """A column of the table. A value's code is its place in `words`.
 
     `words` holds the ontology's `size` values, then those that only the table has, and from
-    `present` on the spellings of a missing value.
+    `present` on the spellings of a missing value. In a column of lists, the values are the members,
+    each cell with several is one more word, and `members` has each word's codes.
     """
 
     name: str
@@ -58,6 +60,7 @@ class Slot:
     words: tuple[str, ...] = field(repr=False)
     size: int
     present: int
+    members: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -78,15 +81,6 @@ class Slot:
         return None
 
 
-@dataclass(frozen=True)
-class Bins:
-    """How a constraint slot's values divide the numbers or times (in minutes) of `source`."""
-
-    source: str
-    edges: tuple[float, ...]
-    is_time: bool = False
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Domain:
     """What a dialogue is about. Get one from `gnnq.load_domain`.
@@ -101,6 +95,8 @@ class Domain:
         synonyms: For typed chat, `{slot: {value: other ways to say it}}`.
         aliases: For typed chat, `{slot: other names for it}`.
         bins: The constraint slots whose values are ranges.
+        numbers: The values of the slots that hold numbers, times or dates, to compare them by.
+        required: The constraint slots that are asked about before any offer.
         domains: If it is made of several domains, those. It then has no slots of its own.
     """
 
@@ -113,6 +109,8 @@ class Domain:
     synonyms: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     bins: Mapping[str, Bins] = field(default_factory=dict)
+    numbers: Mapping[str, Numbers] = field(default_factory=dict)
+    required: tuple[str, ...] = ()
     domains: Mapping[str, "Domain"] = field(default_factory=dict)
 
     @classmethod
@@ -123,8 +121,12 @@ class Domain:
         columns: Mapping[str, Sequence[str]],
         informable: Mapping[str, Sequence[str]],
         constraints: Sequence[str],
+        numbers: Mapping[str, Numbers] | None = None,
     ) -> "Domain":
-        """Encode tidy text `columns`. `informable` lists the values of `name` and `constraints`."""
+        """Encode tidy text `columns`. `informable` lists the values of `name` and `constraints`.
+
+        Left out, `numbers` are read from the text, with a point as the decimal mark.
+        """
         check_size(name, len(columns["name"]), len(columns), len(constraints), len(informable))
         roles = dict.fromkeys(sorted(constraints), Role.CONSTRAINT) | {"name": Role.NAME}
         roles |= {slot: Role.INFORMABLE for slot in informable if slot not in roles}
@@ -141,7 +143,15 @@ class Domain:
             codes = {word: code for code, word in enumerate([*present, *MISSING])}
             cells[:, place] = np.fromiter(map(codes.__getitem__, columns[slot]), np.int32)
             slots.append(Slot(slot, role, tuple(codes), len(values), len(present)))
-        return cls(name, kind, tuple(slots), cells, tuple(columns), tuple(informable))
+        if numbers is None:
+            numbers = {
+                slot.name: found
+                for slot, column in zip(slots, cells.T, strict=True)
+                if slot.role != Role.NAME
+                and (found := infer_numbers(slot.words[: slot.present], column))
+            }
+        names = tuple(columns), tuple(informable)
+        return cls(name, kind, tuple(slots), cells, *names, numbers=numbers)
 
     @classmethod
     def joined(cls, name: str, domains: Mapping[str, "Domain"]) -> "Domain":
@@ -168,6 +178,8 @@ class Domain:
         """A hash of all that shapes a simulated dialogue."""
         slots = [(slot.name, slot.role, slot.words, slot.size) for slot in self.slots]
         digest = hashlib.sha256(json.dumps([slots, self.requestable, self.informable]).encode())
+        if extras := [*self.required, *(slot.members for slot in self.slots if slot.members)]:
+            digest.update(json.dumps(extras).encode())
         digest.update(self.cells.astype("<i4").tobytes())
         return digest.hexdigest()[:16]
 
@@ -177,6 +189,10 @@ class Domain:
 
     def slot(self, name: str) -> Slot:
         return self.slots[self.places[key(name)]]
+
+    def exact_slot(self, name: str) -> str:
+        """The column that a slot of ranges comes from. Any other slot is its own."""
+        return self.bins[name].source if name in self.bins else name
 
     def record(self, row: int) -> dict[str, str]:
         """One entity, as `{slot: value}`."""

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gnnq.domain.columns import Column
-from gnnq.domain.numbers import amounts, times_of_day
+from gnnq.domain.lists import looks_like_lists
+from gnnq.domain.numbers import Numbers, amounts, times_of_day, unit_of
 from gnnq.errors import GnnqError
 
 MOST_UNBINNED = 8  # a column with more different numbers than this is cut into ranges
 LONGEST_VALUE = 40
+MOST_COUNTED = 32  # whole numbers up to this are counts, such as seats, and stay exact
 BY_RANGE = "numbers or times, searched by range"
+BY_MEMBER = "its cells are lists, searched by their members"
 
 _NAMES = (r"name|title", r".+_(name|title)|name_.+", r"product|item|model|label")
 _IDENTIFIER = re.compile(
@@ -24,18 +25,6 @@ _LOOKED_UP = re.compile(
     r"|url|website|web|link|image|photo|description|introduction|summary|notes?|comments?|signature"
     r"|lat|latitude|lon|lng|longitude)(_(number|no|\d))?"
 )
-
-
-@dataclass(frozen=True)
-class Numbers:
-    """A column's cells as numbers, or as minutes of the day. NaN is missing."""
-
-    cells: NDArray[np.float64]
-    is_time: bool
-
-    @property
-    def distinct(self) -> int:
-        return len(np.unique(self.cells[~np.isnan(self.cells)]))
 
 
 def find_name(columns: dict[str, Column]) -> tuple[str | None, str]:
@@ -72,19 +61,31 @@ def judge(name: str, column: Column, numbers: Callable[[], Numbers | None]) -> t
     recurs = distinct <= (0.8 if present <= 30 else 0.6) * present
     if _is_looked_up(name) and not is_yes_no:
         return False, "its heading suggests an identifier, a contact or free text"
+    if looks_like_lists(column):
+        return True, BY_MEMBER
     if column.has_lists:
-        return False, "its cells hold lists; to search by it, make a yes/no column for each item"
+        return False, "its cells hold lists whose members seldom recur"
     if distinct == 1:
         return False, "it has only one value"
     if present < 0.2 * len(column.codes):
         return False, "it is mostly empty"
     if (distinct > MOST_UNBINNED or not recurs) and (found := numbers()) and found.distinct > 1:
-        return True, BY_RANGE
+        return True, "small whole numbers, kept exact" if are_counts(found) else BY_RANGE
     if np.mean([len(value) for value in column.values[:1000]]) > LONGEST_VALUE:
         return False, "its values are long texts"
     if not recurs:
         return False, "most of its values occur only once"
     return True, "a yes/no column" if is_yes_no else f"{distinct} values that recur"
+
+
+def are_counts(numbers: Numbers) -> bool:
+    """Whether users name these exactly: seats, bedrooms, or sizes that double, as memory does."""
+    values = np.unique(numbers.cells[~np.isnan(numbers.cells)])
+    is_plain = not numbers.is_time and (not numbers.unit or numbers.unit[0].isalpha())
+    if not is_plain or len(values) > MOST_COUNTED or np.any(values % 1) or values[0] < 0:
+        return False
+    doubles = np.isin(np.frexp(values)[0], (0, 0.5, 0.75)).all()  # 2 ** n, or 3 times that
+    return bool(values[-1] <= MOST_COUNTED or doubles or numbers.unit in ("gb", "tb", "mb"))
 
 
 def read_numbers(
@@ -113,7 +114,9 @@ def read_numbers(
             )
         by_point = None if decimal == "," else by_point
     numbers = by_point or by_comma
-    return Numbers(np.array([np.nan, *numbers])[column.codes], False) if numbers else None
+    if not numbers:
+        return None
+    return Numbers(np.array([np.nan, *numbers])[column.codes], unit=unit_of(values))
 
 
 def _is_in_doubt(values: list[str], usual: str | None) -> bool:

@@ -4,10 +4,30 @@ import dataclasses
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from gnnq.domain.columns import Column, text_of
-from gnnq.domain.domain import MAX_CONSTRAINTS, Bins
-from gnnq.domain.inference import BY_RANGE, MOST_UNBINNED, Numbers, find_name, judge, read_numbers
-from gnnq.domain.numbers import amount, minutes, propose_edges, show
+from gnnq.domain.domain import MAX_CONSTRAINTS
+from gnnq.domain.inference import (
+    BY_MEMBER,
+    BY_RANGE,
+    MOST_UNBINNED,
+    are_counts,
+    find_name,
+    judge,
+    read_numbers,
+)
+from gnnq.domain.lists import looks_like_lists
+from gnnq.domain.numbers import (
+    Bins,
+    Numbers,
+    amount,
+    dates,
+    may_be_numbers,
+    minutes,
+    propose_edges,
+    show,
+)
 from gnnq.domain.schema import Schema
 from gnnq.domain.spelling import slot_name
 from gnnq.errors import GnnqError, unknown
@@ -41,14 +61,18 @@ class Roles:
         for heading in (
             () if from_ontology else (*schema.bins, *schema.values, *(schema.details or ()))
         ):
-            self._column(heading)
+            self.column(heading)
         told = "the ontology says so" if from_ontology else "the schema says so"
         self.reasons = dict.fromkeys(columns, told)
         self._numbers: dict[str, Numbers | None] = {}
         self.name = self._choose_name()
         self.constraints = self._choose_constraints()
         self.details = self._choose_details()
-        self.bins = {slot: bins for slot in self.constraints if (bins := self._choose_bins(slot))}
+        self.bins = {
+            slot: bins
+            for slot in self.constraints
+            if not self.is_list(slot) and (bins := self._choose_bins(slot))
+        }
 
     def complete(self, kind: str) -> Schema:
         """The schema that leaves nothing to infer."""
@@ -56,8 +80,17 @@ class Roles:
         for slot, each in self.bins.items():
             bins[slot] = [show(e, True) if each.is_time else e for e in each.edges]
         values = {s: v for s, v in self.schema.values.items() if slot_name(s) in self.columns}
-        roles = {"name": self.name, "constraints": self.constraints, "details": self.details}
-        return dataclasses.replace(self.schema, kind=kind, bins=bins, values=values, **roles)  # type: ignore[arg-type]
+        lists = [slot for slot in self.constraints if self.is_list(slot)]
+        return dataclasses.replace(
+            self.schema,
+            kind=kind,
+            name=self.name,
+            constraints=self.constraints,
+            details=self.details,
+            bins=bins,
+            values=values,
+            lists=lists or self.schema.lists,
+        )
 
     def numbers(self, slot: str) -> Numbers | None:
         if slot not in self._numbers:
@@ -67,18 +100,36 @@ class Roles:
             )
         return self._numbers[slot]
 
+    def comparable(self, slot: str) -> Numbers | None:
+        """The numbers, times or dates by which a wish may bound any column."""
+        column = self.columns[slot]
+        if slot not in self._numbers and not may_be_numbers(column.values):
+            return None
+        if moments := dates(column.values):
+            return Numbers(np.array([np.nan, *moments])[column.codes], is_date=True)
+        try:
+            return self.numbers(slot)
+        except GnnqError:  # its decimal mark is in doubt, so a bound on it is reported as ignored
+            return None
+
+    def is_list(self, slot: str) -> bool:
+        if self.schema.lists is not None:
+            return slot in map(self.column, self.schema.lists)
+        is_guessed = self.reasons[slot] == BY_MEMBER
+        return is_guessed or (not self.from_ontology and looks_like_lists(self.columns[slot]))
+
     def _has_many(self, slot: str) -> bool:
         numbers = len(self.columns[slot].values) > MOST_UNBINNED and self.numbers(slot)
-        return bool(numbers and numbers.distinct > MOST_UNBINNED)
+        return bool(numbers and numbers.distinct > MOST_UNBINNED and not are_counts(numbers))
 
-    def _column(self, heading: str) -> str:
+    def column(self, heading: str) -> str:
         if slot_name(heading) not in self.columns:
             raise GnnqError(f"{self.source}: {unknown('or empty column', heading, self.columns)}")
         return slot_name(heading)
 
     def _choose_name(self) -> str | None:
         if self.schema.name is not None:
-            return self._column(self.schema.name)
+            return self.column(self.schema.name)
         searched = set(map(slot_name, self.schema.constraints or ())) - {"name"}
         name, reason = find_name({n: c for n, c in self.columns.items() if n not in searched})
         self.reasons[name or "name"] = reason
@@ -90,10 +141,10 @@ class Roles:
             chosen = [s for s in self.columns if s not in (self.name, *details) and self._suits(s)]
         else:
             wanted = [s for s in self.schema.constraints if slot_name(s) != (self.name or "name")]
-            chosen = list(map(self._column, wanted))
-        chosen += [
-            self._column(slot) for slot in self.schema.bins if self.schema.constraints is None
-        ]
+            chosen = list(map(self.column, wanted))
+        if self.schema.constraints is None:
+            chosen += map(self.column, [*self.schema.bins, *(self.schema.lists or ())])
+        chosen += map(self.column, self.schema.required)
         if not chosen:
             raise GnnqError(
                 f"{self.source} has no column to search by, such as one whose values recur. "

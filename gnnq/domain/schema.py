@@ -30,6 +30,9 @@ class Schema:
         constraints: The columns that users search by.
         details: The columns that users can only ask about. By default, all the others.
         bins: For a constraint that is a number or a time, the edges between its ranges.
+        lists: The constraints whose cells are lists, such as tags.
+        required: The constraints that are asked about before any offer.
+        where: Wishes that always hold, such as `sold=no`. Other rows are left out.
         values: A slot's values, if users may name some that no row has.
         synonyms: Other ways to say a value, as `{slot: {value: [words]}}`.
         aliases: Other names for a slot, as `{slot: [words]}`.
@@ -43,13 +46,20 @@ class Schema:
     constraints: list[str] | None = None
     details: list[str] | None = None
     bins: dict[str, list[str | float]] = field(default_factory=dict)
+    lists: list[str] | None = None
+    required: list[str] = field(default_factory=list)
+    where: list[str] = field(default_factory=list)
     values: dict[str, list[str]] = field(default_factory=dict)
     synonyms: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     aliases: dict[str, list[str]] = field(default_factory=dict)
 
     def to_yaml(self, folder: Path) -> str:
         """The text of a file in `folder`."""
-        settings = {k: v for k, v in dataclasses.asdict(self).items() if v or v == []}
+        settings = {
+            k: v
+            for k, v in dataclasses.asdict(self).items()
+            if v or (v == [] and k not in ("required", "where"))
+        }
         settings["table"] = Path(os.path.relpath(self.table or "", folder)).as_posix()
         text = yaml.safe_dump(
             settings, default_flow_style=None, sort_keys=False, allow_unicode=True

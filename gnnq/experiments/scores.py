@@ -48,7 +48,9 @@ def read_results(path: Path, columns: Sequence[str]) -> pd.DataFrame:
             frame[name] = frame[name].str.replace(",", ".")
         if pattern == _WHOLE:
             frame[name] = frame[name].str.removesuffix(".0")
-    frame.attrs["other_columns"] = [name for name in table if name not in columns]
+    frame.attrs["other_columns"] = [
+        name for name, cells in table.items() if name not in columns and cells.ne("").any()
+    ]
     return frame
 
 

@@ -61,7 +61,7 @@ class Chat:
             )
             return f"Sorry, I did not understand that. {again}".strip()
         self.reply = self.dialogue.respond(self.nbest)
-        aside = (
-            f"(I cannot search by {', '.join(self.reply.ignored)}.) " if self.reply.ignored else ""
-        )
-        return aside + say(self.reply.kind, self.reply.items, self.dialogue.domain)
+        reply, stated = self.reply, set(map(str, self.reply.items))
+        ignored = [each for each in reply.ignored if each not in stated]
+        aside = f"(I cannot search by {', '.join(ignored)}.) " if ignored else ""
+        return aside + say(reply.kind, reply.items, self.dialogue.domain, reply.relax)

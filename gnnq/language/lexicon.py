@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 from rapidfuzz import fuzz, process
 
 from gnnq.dialogue.notation import Item
 from gnnq.domain import Domain, Slot
-from gnnq.domain.numbers import amount, range_of
 
 LONGEST_PHRASE = 7
 SIMILAR = 80
@@ -22,8 +22,8 @@ COMMON = frozenset(
     with without would yes you""".split()  # noqa: SIM905
 )
 _WORD = re.compile(r"[$£€]?\d+(?:[.,:]\d+)*(?: ?[ap]m\b)?(?!\w)|\w+(?:'\w+)?[+#]*")
-_BELOW = frozenset(["under", "below", "less", "cheaper", "before", "max", "most", "within", "up"])
 _NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_PRICE_ORDERS = {"cheapest": "lowest", "leastexpensive": "lowest", "mostexpensive": "highest"}
 _USUAL_ALIASES = {
     "addr|address": ["address", "where is it", "located"],
     "phone|phone_number|telephone": ["phone", "phone number", "telephone", "number"],
@@ -68,6 +68,13 @@ class Lexicon:
         for name in (n for n, bins in domain.bins.items() if bins.source in ("price", "cost")):
             for word, place in (("cheap", 0), ("expensive", -1)):
                 self.phrases.setdefault(word, [Item(name, domain.slot(name).values[place])])
+        for name in {"price", "cost"} & domain.numbers.keys():
+            for phrase, order in _PRICE_ORDERS.items():
+                self.phrases.setdefault(phrase, [Item(name, order)])
+        self.extremes = {
+            slot: (np.nanmin(each.cells), np.nanmax(each.cells))
+            for slot, each in domain.numbers.items()
+        }
         self.spellings = [p for p in self.phrases if len(p) > 3 and not p[0].isdigit()]
 
     def _names_of(self, slot: Slot) -> list[str]:
@@ -112,7 +119,8 @@ class Lexicon:
         if set(span) <= COMMON or phrase.isdigit():  # "good" or "2" counts only if its slot is up
             meanings = [m for m in meanings if not m.value or self._is_topic(m.slot, words, asked)]
         if len(span) == 1:
-            meanings = meanings + self._ranges(words, start, asked)
+            numbers = self._numbers(words, start, asked)
+            meanings = meanings + [n for n in numbers if all(n.slot != m.slot for m in meanings)]
         if not meanings and len(phrase) > 3 and len(span) < 5 and not {span[0], span[-1]} & COMMON:
             near = process.extract(phrase, self.spellings, scorer=fuzz.ratio, score_cutoff=SIMILAR)
             near = [each for each in near if _digits(each[0]) == _digits(phrase)]
@@ -126,14 +134,17 @@ class Lexicon:
     def _is_topic(self, slot: str, words: list[str], asked: str | None) -> bool:
         return slot == asked or self.names(slot, words)
 
-    def _ranges(self, words: list[str], at: int, asked: str | None) -> list[Item]:
-        """The ranges that a number may stand for: of a slot that is the topic, or of its size."""
-        before, number = words[max(0, at - 3) : at], amount(words[at])
-        is_limit = bool(_BELOW & set(before[-2:])) or before == ["no", "more", "than"]
-        ranges = []
-        for slot, bins in self.domain.bins.items():
-            is_alike = not number or bins.edges[0] / 4 <= number[0] <= bins.edges[-1] * 4
-            value = range_of(words[at], bins, is_limit)
-            if value and (is_alike or self._is_topic(slot, words, asked)):
-                ranges.append(Item(slot, value))
-        return ranges
+    def _numbers(self, words: list[str], at: int, asked: str | None) -> list[Item]:
+        """The columns that a number may be meant for: any that is the topic, or of its size."""
+        topics, alike = [], []
+        for slot, numbers in self.domain.numbers.items():
+            if slot in self.domain.bins or (number := numbers.read(words[at])) is None:
+                continue
+            ranges = next((n for n, bins in self.domain.bins.items() if bins.source == slot), slot)
+            (low, high), is_money = self.extremes[slot], words[at][0] in "$£€"
+            is_sought = ranges != slot or (is_money and slot in ("price", "cost"))
+            if self._is_topic(ranges, words, asked) and not self.domain.slot(slot).yes_no:
+                topics.append(Item(slot, words[at]))
+            if is_sought and (numbers.is_time or is_money or low / 2 <= number <= high * 2):
+                alike.append(Item(slot, words[at]))
+        return list(dict.fromkeys(topics + alike))

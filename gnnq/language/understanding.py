@@ -26,8 +26,17 @@ _CUES = {
 _PREPOSITIONS = {"from": "from|depart|origin|leav", "to": "to$|dest|arriv", "by": "arriv"}
 _ABOUT_THE_OFFER = re.compile(r"^(\w+ )?(is|does|has|are|do) (it|that|this|they)\b|^what(?! about)")
 _NEGATION = re.compile(
-    r"\b(no|not|non|without|don't|dont|except|(other|rather) than|anything but)$"
+    r"\b(no|not|nothing|neither|non|without|don't|dont|except|(other|rather) than|anything but)$"
 )
+_BOUNDS_BEFORE = {
+    "<=": r"(no|not|nothing) (more than|over|above|later than|after)|at most|up to|max|maximum"
+    r"|within|by|between \S+ and",
+    ">=": r"(no|not|nothing) (less than|fewer than|under|below|earlier than|before)|at least|min"
+    r"|minimum|between",
+    "<": r"under|below|before|(less|fewer|cheaper|earlier) than",
+    ">": r"over|above|after|(more|later) than",
+}
+_BOUNDS_AFTER = {"<=": r"or (less|fewer|under|earlier)", ">=": r"or (more|over|later)"}
 
 
 class Parser:
@@ -70,13 +79,28 @@ class Parser:
                 or [each for each in mention.values if each.slot != "name"]
                 or list(mention.values)
             )
-            share, negated = mention.similarity**2 / len(options), _is_negated(words, mention)
+            share = mention.similarity**2 / len(options)
             readings = [
-                ([*items, option._replace(negated=negated)], score * share)
+                ([*items, self._wish(option, words, mention, mentions)], score * share)
                 for items, score in readings
                 for option in options
             ][:MAX_READINGS]
         return readings
+
+    def _wish(self, item: Item, words: list[str], mention: Mention, others: list[Mention]) -> Item:
+        """The value, with any bound or refusal that the words around it make of it."""
+        before, after = " ".join(words[: mention.start]), " ".join(words[mention.stop :])
+        if item.slot in self.domain.numbers and item.slot not in self.domain.bins:
+            for op, cue in _BOUNDS_BEFORE.items():
+                if re.search(rf"\b({cue})$", before):
+                    return Item(item.slot, item.value, op=op)
+            for op, cue in _BOUNDS_AFTER.items():
+                if re.match(rf"(\w+ )?({cue})\b", after):
+                    return Item(item.slot, item.value, op=op)
+        for other in reversed(others):  # "not thai or italian" refuses both
+            if other.values and words[other.stop : mention.start] in (["or"], ["nor"]):
+                mention = other
+        return Item(item.slot, item.value, _is_negated(words, mention))
 
     def _about_slot(
         self, words: list[str], mention: Mention, is_question: bool, is_easy: bool
@@ -109,19 +133,16 @@ def _is_negated(words: list[str], mention: Mention) -> bool:
 
 
 def _act(items: list[Item], cues: list[str], is_question: bool, asked: str | None) -> Act:
-    wanted = tuple(item for item in items if item.value is not None and not item.negated)
-    constraints = tuple(item for item in wanted if item.slot != "name")
+    wishes = tuple(item for item in items if item.value is not None)
     requests = tuple(item for item in items if item.value is None)
-    if is_question and constraints:
-        return Act("confirm", constraints)
-    if requests and not constraints:
-        return Act("request", wanted + requests)
+    if is_question and not requests and any(item.slot != "name" for item in wishes):
+        return Act("confirm", wishes)
     if "reqalts" in cues:
-        return Act("reqalts", constraints)
-    if wanted:
-        return Act("affirm" if "affirm" in cues else "inform", wanted)
-    if items:  # the tracker cannot rule a value out, so a refusal asks for something else
-        return Act("negate" if asked else "reqalts", tuple(items))
+        return Act("reqalts", tuple(item for item in items if item.slot != "name" or item.negated))
+    if requests:
+        return Act("request", wishes + requests)
+    if wishes:
+        return Act("affirm" if "affirm" in cues else "inform", wishes)
     if "dontcare" in cues:
         return Act("inform", (Item(asked or "", "dontcare"),))
     return Act(cues[0] if cues else "null")

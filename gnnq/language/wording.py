@@ -1,13 +1,17 @@
 """Templates that put the system's acts into English."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
-from gnnq.dialogue.notation import Item
+from gnnq.dialogue.notation import ORDERS, Item
 from gnnq.domain import Domain
 from gnnq.domain.domain import MISSING
 
+_BOUNDS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
+_TIME_BOUNDS = {"<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
 
-def say(kind: str, items: Sequence[Item], domain: Domain) -> str:
+
+def say(kind: str, items: Sequence[Item], domain: Domain, relax: Sequence[str] = ()) -> str:
     if kind == "request":
         slot = domain.slot(items[0].slot)
         if slot.yes_no:
@@ -15,11 +19,11 @@ def say(kind: str, items: Sequence[Item], domain: Domain) -> str:
         choices = f" ({_listed(slot.values, 'or')})" if slot.size <= 6 else ""
         return f"What {label(slot.name, domain)} would you like{choices}?"
     if kind == "confirm":
-        return f"So, {_wish(items[0], domain)}. Is that right?"
+        return f"So, {_listed(_wishes(items, domain), 'and')}. Is that right?"
     if kind == "select":
-        return f"Which is it, {_listed([_wish(item, domain) for item in items], 'or')}?"
+        return f"Which is it, {_listed([_wishes([item], domain)[0] for item in items], 'or')}?"
     if kind == "inform":
-        return _inform(items, domain)
+        return _inform(items, domain, relax)
     return {
         "hello": f"Hello! What kind of {domain.kind} are you looking for?",
         "reqmore": "Can I help with anything else?",
@@ -33,33 +37,51 @@ def label(slot: str, domain: Domain) -> str:
     return aliases[0] if aliases else {"addr": "address"}.get(slot, slot.replace("_", " "))
 
 
-def _inform(items: Sequence[Item], domain: Domain) -> str:
-    names, facts = (
-        [item for item in items if (item.slot == "name") == side] for side in (True, False)
-    )
+def _inform(items: Sequence[Item], domain: Domain, relax: Sequence[str]) -> str:
+    names = [item for item in items if item.slot == "name"]
+    facts = [item for item in items if item.slot != "name"]
     if names[0].value != "none":
-        listed = [(label(i.slot, domain), _shown(i, domain)) for i in facts]
-        details = "; ".join(f"{name}: {value}" for name, value in listed)
+        details = "; ".join(f"{label(i.slot, domain)}: {_shown(i, domain)}" for i in facts)
         return f"{names[0].value} ({details})." if facts else f"How about {names[0].value}?"
     if len(names) > 1 and not names[1].negated:
         return f"Sorry, I don't know {names[1].value}."
-    wishes = [_wish(item, domain) for item in facts if item.value != "dontcare"]
+    wishes = _wishes([item for item in facts if item.value != "dontcare"], domain)
     other, such = "other " * (len(names) > 1), f" with {_listed(wishes, 'and')}" if wishes else ""
-    return f"Sorry, there is no {other}{domain.kind}{such}."
+    slots = [label(slot, domain) for slot in relax if slot != "name"]
+    advice = f" There is a match if you can change the {_listed(slots, 'or the')}." * bool(slots)
+    return f"Sorry, there is no {other}{domain.kind}{such}.{advice}"
 
 
-def _wish(item: Item, domain: Domain) -> str:
-    name = label(item.slot, domain)
-    return f"any {name}" if item.value == "dontcare" else f"{name}: {_shown(item, domain)}"
+def _wishes(items: Sequence[Item], domain: Domain) -> list[str]:
+    """A phrase for each slot, such as "food: thai or greek" or "price: at most 500"."""
+    phrases = []
+    for slot, group in groupby(items, key=lambda item: item.slot):
+        own, name = list(group), label(slot, domain)
+        values = [_shown(item, domain) for item in own if item.op == "="]
+        parts = [_listed(values, "and" if domain.slot(slot).members else "or")] * bool(values)
+        parts += [_limit(item, domain) for item in own if item.op != "="]
+        is_any = values == ["dontcare"]
+        phrases.append(f"any {name}" if is_any else f"{name}: {' and '.join(parts)}")
+    return phrases
 
 
-def _shown(item: Item, domain: Domain) -> str | None:
+def _limit(item: Item, domain: Domain) -> str:
+    if item.negated:
+        return f"not {_shown(item, domain)}"
+    numbers = domain.numbers[item.slot]
+    words = _TIME_BOUNDS if numbers.is_time or numbers.is_date else _BOUNDS
+    return f"{words[item.op]} {item.value}"
+
+
+def _shown(item: Item, domain: Domain) -> str:
     slot = domain.slot(item.slot)
     if item.value in MISSING:
         return "not known"
-    return (
-        ("yes" if item.value == slot.words[slot.yes_no[0]] else "no") if slot.yes_no else item.value
-    )
+    if item.value in ORDERS and slot.name in domain.numbers:
+        return f"the {item.value}"
+    if slot.yes_no and item.value in slot.values:
+        return "yes" if item.value == slot.words[slot.yes_no[0]] else "no"
+    return str(item.value)
 
 
 def _listed(words: Sequence[str], conjunction: str) -> str:

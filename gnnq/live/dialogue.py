@@ -12,14 +12,14 @@ import numpy as np
 from gnnq.dialogue.acts import ACT, Kind, equal
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.fields import from_fields, to_fields
-from gnnq.dialogue.hypotheses import ActLike, NBestLike, as_act, as_nbest, in_own_terms, surest_kind
-from gnnq.dialogue.interpreter import HELLO, Interpreter, Reply
+from gnnq.dialogue.hypotheses import ActLike, NBestLike, as_act, as_nbest, surest_kind
+from gnnq.dialogue.interpreter import Interpreter, Reply, greeting
 from gnnq.dialogue.layout import Features
-from gnnq.dialogue.notation import Act, encode
+from gnnq.dialogue.notation import Act, Item
 from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.system import System
+from gnnq.dialogue.turn import RESTATE
 from gnnq.domain import Domain
-from gnnq.domain.domain import key
 from gnnq.errors import GnnqError, check_seed, unknown
 from gnnq.live import snapshots
 
@@ -54,20 +54,23 @@ class Dialogue:
         masks: bool = True,
         seed: int | None = None,
         state: str | dict[str, Any] | None = None,
+        benchmark: bool = False,
     ) -> None:
         check_seed(0 if seed is None else seed)
+        saved = None if state is None else snapshots.read(state)
         self.policy, self.domain = policy, domain
         self._system = system = System(domain, 1, policy.action_set)
         self.actions = system.actions
         system.states["masks"], system.states["mask_bye"] = masks, True
+        system.states["conversational"] = not (benchmark or (saved and saved.get("benchmark")))
         streams = np.random.SeedSequence(seed).generate_state(len(domain.parts), np.uint64)
         system.frames["rng"]["state"] = streams
         self.was_overruled = False
         self.restart()
-        if state is not None:
-            recent, self._wanted_alternatives, done = snapshots.restore(system, state)
-            self._last = replace(self._interpreter.reply(None), done=done)
-            self._interpreter.recent, self._decided_from = recent, system.save()
+        if saved is not None:
+            self._wanted_alternatives, done = snapshots.restore(self._interpreter, saved)
+            self._last = replace(self._said_again(), action=None, done=done)
+            self._decided_from = system.save()
 
     def restart(self) -> Reply:
         """Forget everything, and greet again."""
@@ -75,7 +78,7 @@ class Dialogue:
         self._interpreter = Interpreter(self._system, 0)
         self._decided_from = self._system.save()
         self._wanted_alternatives = False
-        self._last = HELLO
+        self._last = greeting(self.domain)
         return self._last
 
     def respond(
@@ -94,21 +97,21 @@ class Dialogue:
         """
         hypotheses = as_nbest(nbest)
         kind = surest_kind(hypotheses)
-        if kind == "restart":
-            return self.restart()
-        if kind == "repeat" and heard is None and allowed is None:
-            return replace(self._last, action="repeat", q_values=None, ignored=())
+        if kind == "restart" or (kind == "repeat" and heard is None and allowed is None):
+            ignored = tuple(str(item) for act, _ in hypotheses for item in act.items)
+            return replace(self.restart() if kind == "restart" else self._repeat(), ignored=ignored)
         mask = None if allowed is None else self._mask(allowed)
-        before = self._system.save()
+        before, offered = self._system.save(), len(self._interpreter.offered)
         try:
             if heard is not None:
-                self._take_as_spoken(as_act(heard))
-            self._system.listen(0, self._interpreter.encode(hypotheses))
+                self._take_as_spoken(heard)
+            self._interpreter.listen(hypotheses)
             if mask is not None:
                 self._system.masks[0] = mask
             self._last = self._answer(mask is None or "bye" in self.allowed)
         except Exception:  # such as that of a rule written in Python
             self._system.restore(before)
+            self._interpreter.offered = dict.fromkeys(self.offered[:offered])
             raise
         return self._last
 
@@ -119,8 +122,18 @@ class Dialogue:
 
     @property
     def belief(self) -> dict[str, dict[str, float]]:
-        """`{slot: {value: probability}}`, without zeros and without "not mentioned"."""
+        """`{slot: {condition: probability}}`, without zeros and without "not mentioned"."""
         return self._system.beliefs(0)
+
+    @property
+    def wishes(self) -> tuple[Item, ...]:
+        """The accepted wishes, which every offer meets."""
+        return self._interpreter.wishes
+
+    @property
+    def offered(self) -> list[str]:
+        """The names offered so far, in order."""
+        return list(self._interpreter.offered)
 
     @property
     def allowed(self) -> list[str]:
@@ -142,9 +155,8 @@ class Dialogue:
 
     def to_json(self) -> str:
         """The state, for `Policy.start(domain, state=...)`. It survives changed rows."""
-        recent = self._interpreter.recent
-        extras = snapshots.Extras(recent, self._wanted_alternatives, self._last.done)
-        return json.dumps(snapshots.snapshot(self._system, extras))
+        extras = self._wanted_alternatives, self._last.done
+        return json.dumps(snapshots.snapshot(self._interpreter, *extras))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For `pickle` and `copy`. The state goes by name, as its arrays share their memory."""
@@ -173,23 +185,30 @@ class Dialogue:
             raise GnnqError("allowed must name at least one action.")
         return np.array([name in names for name in self.actions])
 
-    def _take_as_spoken(self, act: Act) -> None:
+    def _repeat(self) -> Reply:
+        if self._last.action is None and self._interpreter.is_conversational:  # it was restored
+            self._system.speak(0, RESTATE)
+            self._last = replace(self._said_again(), done=self._last.done)
+        return replace(self._last, action="repeat", q_values=None)
+
+    def _said_again(self) -> Reply:
+        recent = self._interpreter.recent
+        reply, self._interpreter.recent = self._interpreter.reply("repeat"), recent
+        return replace(reply, stuck=False)
+
+    def _take_as_spoken(self, heard: ActLike) -> None:
+        act = Act(self._last.kind, self._last.items) if heard == self._last.act else as_act(heard)
         self.was_overruled = act.kind == "repeat" and self._last.kind != "repeat"
-        if act.kind == "repeat":
+        if act.kind == "repeat" or act == (self._last.kind, self._last.items):
             return
-        if act.kind == "inform":  # name=none first, then the other names
-            items = sorted(act.items, key=lambda i: (key(i.slot) != "name", i.value != "none"))
-            act = Act(act.kind, tuple(items))
-        else:
-            act = in_own_terms(act, self.domain, is_question=True)
         (spoken,), frame = np.zeros(1, ACT), self._system.frame(0)
-        encode(act, self.domain, spoken)
+        self._interpreter.write_system_act(act, spoken)
         if (spoken.kind == Kind.INFORM) != (frame.spoken.kind == Kind.INFORM):
             # Not our action, so the user's wish for an alternative is met only by another entity.
             is_new = spoken.kind == Kind.INFORM and spoken.items[0].value != frame.last_offered
             frame.wants_alternatives = self._wanted_alternatives and not is_new
         self.was_overruled = not equal(spoken, frame.spoken)
-        frame.spoken = spoken
+        self._interpreter.replace_spoken(spoken)
 
     def _answer(self, may_leave: bool) -> Reply:
         system, frame = self._system, self._system.frame(0)

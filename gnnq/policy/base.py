@@ -30,6 +30,7 @@ class Policy(ABC):
     name: str
     features: Features = "paper-1"
     action_set = BENCHMARK_ACTIONS
+    benchmark = False  # whether it always uses PyDial's conventions
 
     @abstractmethod
     def decide(self, system: System, lanes: Array) -> tuple[Array, Array | None]:
@@ -59,11 +60,15 @@ class Policy(ABC):
         masks: bool = True,
         seed: int | None = None,
         state: str | dict[str, Any] | None = None,
+        benchmark: bool = False,
     ) -> Dialogue:
-        """Begin a live dialogue, or go on from the `state` that `Dialogue.to_json` gave."""
+        """Begin a live dialogue, or go on from the `state` that `Dialogue.to_json` gave.
+
+        With `benchmark`, it uses PyDial's tracker, masks and acts, and keeps no promises.
+        """
         domain = self.domain_for(domain)
         self.check(domain)
-        return Dialogue(self, domain, masks, seed, state)
+        return Dialogue(self, domain, masks, seed, state, benchmark or self.benchmark)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.name!r})"
@@ -74,6 +79,7 @@ class RulePolicy(Policy):
 
     def __init__(self, name: str) -> None:
         self.name, self.rule = name, Builtin[name.upper()]
+        self.benchmark = self.rule == Builtin.HANDCRAFTED
 
     def decide(self, system: System, lanes: Array) -> tuple[Array, None]:
         return np.full(len(lanes), self.rule.value), None

@@ -44,7 +44,7 @@ class Simulator:
     """Plays dialogues 0 to `dialogues` - 1 in `size` lanes.
 
     Each dialogue has random streams of its own, so it goes the same way whichever lane it is in,
-    however many lanes there are.
+    however many lanes there are. With `benchmark`, PyDial's conventions hold whoever the user is.
 
     Attributes:
         system: The system's side, which is all that a policy is handed.
@@ -59,6 +59,7 @@ class Simulator:
         seed: int | Sequence[int] = 0,
         purpose: Purpose = Purpose.TEST,
         action_set: str = BENCHMARK_ACTIONS,
+        benchmark: bool = False,
     ) -> None:
         usual = (Environment.goal_size, Environment.unsatisfiable)
         if domain.is_benchmark and {(e.goal_size, e.unsatisfiable) for e in environments} != {
@@ -73,11 +74,13 @@ class Simulator:
         self.users = np.zeros(size, USER)
         self.nbests = np.zeros((size, NBEST + 1), HYPOTHESIS)
         self.returns = np.zeros(size)  # the sum so far of a reward function's rewards
+        conditions = np.concatenate([each.conditions() for each in environments])
+        conditions["conversational"] &= not benchmark
         table = self.system.side.table
         self.world = World(
             table._replace(found=np.zeros_like(table.found)),
             *_TABLES[domain],
-            np.concatenate([each.conditions() for each in environments]),
+            conditions,
             *(self.queue, self.lanes, self.users, self.nbests),
         )
         self.python_users = PythonUsers(self.system, environments, self.lanes)
@@ -163,6 +166,12 @@ class Simulator:
         user, domain = self.users[lane], self.system.domain
         wants, asks = (decode(each, domain).items for each in (user.constraints, user.requests))
         return f"{', '.join(map(str, wants))}; asks for {', '.join(item.slot for item in asks)}"
+
+    def spoken(self, lane: int) -> str:
+        """What the system last said."""
+        if caller := self.python_users.caller_in(lane):
+            return caller.last.act
+        return str(decode(self.system.frame(lane).spoken, self.system.domain))
 
     def utterance(self, lane: int) -> tuple[str, list[tuple[str, float]]]:
         """What the user last said, and the hypotheses that reached the tracker."""

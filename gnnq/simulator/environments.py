@@ -122,6 +122,7 @@ CONDITIONS = record(
     error_rate="f8",
     noisy="u1",
     python_user="u1",
+    conversational="u1",
     masks="u1",
     mask_bye="u1",
     max_turns="i8",
@@ -207,6 +208,11 @@ class Environment:
     @property
     def python_user(self) -> bool:
         return callable(self.user)
+
+    @property
+    def conversational(self) -> bool:
+        """Whether the promises hold. With PyDial's user, its conventions do instead."""
+        return self.python_user
 
     def settings(self) -> dict[str, Any]:
         """As plain data, with a label in place of any code."""

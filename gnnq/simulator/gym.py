@@ -10,7 +10,6 @@ from gymnasium.vector.utils import batch_space
 
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.layout import Features
-from gnnq.dialogue.notation import decode
 from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS
 from gnnq.domain import DomainLike, load_domain
 from gnnq.errors import GnnqError, unknown
@@ -97,8 +96,7 @@ class DialogueVectorEnv(VectorEnv[Any, Any, Any]):
         if self.render_mode is None:
             return None
         return tuple(
-            f"system: {decode(self.system.frame(lane).spoken, self.domain)}\n"
-            f"user:   {self.simulator.utterance(lane)[0]}"
+            f"system: {self.simulator.spoken(lane)}\nuser:   {self.simulator.utterance(lane)[0]}"
             for lane in range(self.num_envs)
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 from gnnq.custom import label
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.hypotheses import as_nbest, surest_kind
-from gnnq.dialogue.interpreter import HELLO, Interpreter, Reply
+from gnnq.dialogue.interpreter import Interpreter, Reply, greeting
 from gnnq.dialogue.notation import Act
 from gnnq.dialogue.system import System
 from gnnq.errors import GnnqError
@@ -24,11 +24,13 @@ class Caller:
     user: Any
     max_turns: int
     interpreter: Interpreter
+    last: Reply
     heard: list[Reply] = field(default_factory=list)
     said: list[tuple[Act, float]] = field(default_factory=list)
 
     def hear(self, reply: Reply) -> None:
         self.heard.append(reply)
+        self.last = reply
         self.said = as_nbest(self.user.respond(reply))
 
 
@@ -47,7 +49,8 @@ class PythonUsers:
     def greet(self) -> None:
         """Make a user for each dialogue that has just started, and track what it says first."""
         for lane in np.flatnonzero(self.lanes["running"] & (self.lanes["turns"] == 0)).tolist():
-            self._new_caller(lane).hear(HELLO)
+            caller = self._new_caller(lane)
+            caller.hear(caller.last)
             self._track(lane)
 
     def answer(self, steps: Array) -> None:
@@ -62,6 +65,7 @@ class PythonUsers:
 
     def _converse(self, lane: int, reply: Reply, turns: int) -> Ending:
         caller = self.callers[lane]
+        caller.last = reply
         if surest_kind(caller.said) == "bye":
             return Ending.USER_BYE
         if reply.kind == "bye":
@@ -76,7 +80,7 @@ class PythonUsers:
         caller = self.callers[lane]
         if surest_kind(caller.said) == "restart":
             self.system.reset(lane)
-        self.system.listen(lane, caller.interpreter.encode(caller.said))
+        caller.interpreter.listen(caller.said)
         self.lanes["turns"][lane] += 1
 
     def _environment(self, number: int) -> Environment:
@@ -88,7 +92,8 @@ class PythonUsers:
         user = env.user(self.system.domain, np.random.default_rng(seed))
         if not (hasattr(user, "respond") and hasattr(user, "succeeded")):
             raise GnnqError(f"The user {label(env.user)} needs respond(reply) and succeeded().")
-        self.callers[lane] = Caller(user, env.max_turns, Interpreter(self.system, lane))
+        interpreter = Interpreter(self.system, lane)
+        self.callers[lane] = Caller(user, env.max_turns, interpreter, greeting(self.system.domain))
         return self.callers[lane]
 
     def caller_in(self, lane: int) -> Caller | None:

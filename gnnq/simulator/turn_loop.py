@@ -9,7 +9,6 @@ from gnnq.dialogue.compiled import Array, Record, jit, kernel, record
 from gnnq.dialogue.rng import STREAM, branch
 from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.tables import Table
-from gnnq.dialogue.tracker import note_system_act
 from gnnq.dialogue.turn import Side
 from gnnq.simulator.benchmark.agenda import user_turn
 from gnnq.simulator.benchmark.channel import transmit
@@ -111,6 +110,7 @@ def _start(side: Side, world: World, conditions: Record, i: int) -> None:
     queue.started += 1
     queue.running += 1
     state.masks, state.mask_bye = conditions.masks, conditions.mask_bye
+    state.conversational = conditions.conversational
     turn.reset(side, i)
     for domain in range(len(side.ontologies)):
         side.frames[i, domain].rng.state = branch(seed, 1 + 3 * domain)
@@ -132,7 +132,7 @@ def _answer(side: Side, world: World, conditions: Record, i: int, step: Record) 
     elif frame.spoken.kind == Kind.BYE:
         step.ending = Ending.SYSTEM_BYE
     else:
-        note_system_act(ontology, frame)
+        turn.note_spoken(side, i)
         user_turn(ontology, user, frame.spoken, frame.repeated == 1)
         if step.turns < conditions.max_turns:
             world.lanes[i].unheard = 1

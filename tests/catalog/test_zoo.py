@@ -60,7 +60,7 @@ def test_each_paper_variant_beats_its_published_mean(name):
 def test_graphs_and_dense_inputs_give_the_same_values(benchmark_data, name):
     policy = gnnq.load(name)
     domain = policy.record.scores[-1]["domain"]
-    dialogue, heard = policy.start(domain), "hello()"
+    dialogue, heard = policy.start(domain, benchmark=True), "hello()"
     for turn in gnnq.sample_dialogues(policy, domain, env=6)[0].turns:
         dense = torch.tensor(list(dialogue.respond(turn.nbest, heard).q_values.values()))
         heard = turn.system

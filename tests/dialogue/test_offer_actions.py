@@ -23,7 +23,7 @@ def dialogue():
     }
     values = {name: sorted(set(columns[name])) for name in names[:4]}
     domain = gnnq.Domain.from_columns("four", "place", columns, values, names[1:4])
-    return gnnq.load("R1,R2,R3").start(domain, masks=False, seed=0)
+    return gnnq.load("R1,R2,R3").start(domain, masks=False, seed=0, benchmark=True)
 
 
 def say(dialogue, nbest, action):

@@ -120,7 +120,7 @@ def test_prices_are_binned_however_they_are_written(style):
 
 
 def test_a_stray_word_among_numbers_is_pointed_out():
-    frame = pd.DataFrame({"name": NAMES, "price": ["about 40", *range(11)]})
+    frame = pd.DataFrame({"name": NAMES, "price": ["about 40", *range(50, 61)]})
     reading = read_domain(frame)
     assert reading.domain.record(0)["price_range"] == "not available"
     assert "'about 40' is no number" in reading.notes[0]
@@ -214,3 +214,45 @@ def test_a_typo_in_the_schema_is_an_error(schema):
 def test_a_dataframes_index_and_float32():
     domain = gnnq.load_domain(pd.DataFrame({"rating": np.float32([4.1, 3.2] * 6)}, index=NAMES))
     assert domain.record(0) == {"name": "place a", "rating": "4.1"}
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_list"),
+    [
+        (["a, b", "b", "b, a", "c; a"] * 3, True),
+        (['["a", "b"]', '["b"]', "[]", '["c", "a"]'] * 3, True),
+        ([["a", "b"], ["b"], ["a", "c"]] * 4, True),
+        (["Leeds, UK", "York, UK", "Lyon, France"] * 4, False),
+        (["1,200", "3,400", "1,5"] * 4, False),
+    ],
+)
+def test_a_column_of_lists_is_searched_by_its_members(cells, is_list):
+    slot = load(tags=cells).slot("tags")
+    assert (slot.values == ("a", "b", "c")) == bool(slot.members) == is_list
+    assert not load({"lists": []}, tags=cells).slot("tags").members
+
+
+def test_small_counts_stay_exact():
+    memory = [f"{2**i} GB" for i in range(12)]
+    domain = load(seats=range(2, 14), memory=memory, price=[f"${i}" for i in range(2, 14)])
+    assert domain.constraints == ("area", "memory", "price_range", "seats")
+
+
+def test_dates_are_compared_unless_their_order_is_in_doubt():
+    sure, unsure = ([f"{day + i}/2/2027" for i in range(12)] for day in (9, 1))
+    assert set(load(sure=sure, unsure=unsure).numbers) == {"sure"}
+
+
+@pytest.mark.parametrize(
+    ("schema", "message"),
+    [
+        ({"where": ["area"]}, "such as sold=no"),
+        ({"where": ["area=mars"]}, "no row has"),
+        ({"where": ["area<3"]}, "no number"),
+        ({"where": ["aria=north"]}, "Did you mean 'area'"),
+        ({"required": ["aria"]}, "Did you mean 'area'"),
+    ],
+)
+def test_a_bad_where_or_required_is_named(schema, message):
+    with pytest.raises(gnnq.GnnqError, match=message):
+        load(schema)

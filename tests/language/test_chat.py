@@ -40,9 +40,12 @@ TRIPS = Parser(
         ),
         (RESTAURANTS, "is it cheap?", None, "confirm(pricerange=cheap)"),
         (RESTAURANTS, "is there a cheap restaurant?", None, "inform(pricerange=cheap)"),
-        (RESTAURANTS, "not thai, greek", "food", "inform(food=greek)"),
+        (RESTAURANTS, "not thai, greek", "food", "inform(food!=thai,food=greek)"),
         (RESTAURANTS, "no, greek", "food", "inform(food=greek)"),
-        (RESTAURANTS, "I don't want thai", None, "reqalts(food!=thai)"),
+        (RESTAURANTS, "I don't want thai", None, "inform(food!=thai)"),
+        (RESTAURANTS, "not thai or italian", None, "inform(food!=thai,food!=italian)"),
+        (RESTAURANTS, "chinese or thai", None, "inform(food=chinese,food=thai)"),
+        (RESTAURANTS, "thai, and their phone?", None, "request(food=thai,phone)"),
         (RESTAURANTS, "anything else?", None, "reqalts()"),
         (RESTAURANTS, "yes", "food", "affirm()"),
         (RESTAURANTS, "no", "food", "negate()"),
@@ -53,13 +56,16 @@ TRIPS = Parser(
         (BIKES, "a red electric road bike", None, "inform(colour=red,type=road,electric=yes)"),
         (BIKES, "not electric", None, "inform(electric=no)"),
         (BIKES, "is it electric?", None, "request(electric)"),
-        (BIKES, "about £950", None, "inform(price_range=800 to 1100)"),
-        (BIKES, "under 800", None, "inform(price_range=under 800)"),
-        (BIKES, "less than 1,100", None, "inform(price_range=800 to 1100)"),
-        (BIKES, "under 1000 pounds", None, "inform(price_range=800 to 1100)"),
+        (BIKES, "about £950", None, "inform(price=£950)"),
+        (BIKES, "under 700", None, "inform(price<700)"),
+        (BIKES, "less than 1,100", None, 'inform(price<"1,100")'),
+        (BIKES, "under 1000 pounds", None, "inform(price<1000)"),
+        (BIKES, "between 600 and 900", None, "inform(price>=600,price<=900)"),
+        (BIKES, "the cheapest", None, "inform(price=lowest)"),
+        (TRIPS, "at most 1 stop", None, "inform(stops<=1)"),
         (BIKES, "something cheap", None, "inform(price_range=under 800)"),
-        (BIKES, "no more than 800", None, "inform(price_range=under 800)"),
-        (BIKES, "not too expensive", None, "reqalts(price_range!=1800 or more)"),
+        (BIKES, "no more than 800", None, "inform(price<=800)"),
+        (BIKES, "not too expensive", None, "inform(price_range!=1800 or more)"),
         (BIKES, "does it have electric?", None, "request(electric)"),
         (BIKES, "what do you have in red", None, "inform(colour=red)"),
         (BIKES, "electric is not needed", None, "inform(electric=dontcare)"),
@@ -106,3 +112,16 @@ def test_a_conversation_finds_a_fitting_restaurant_and_its_phone():
 )
 def test_any_sentence_gives_a_distribution(words):
     assert 0 < sum(score for _, score in BIKES.parse(" ".join(words))) <= 1 + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("a black city bike under 2000", "price: "),
+        ("a blue cargo bike under 2000", "price: under 2000 and type: cargo. There is a match if"),
+    ],
+)
+def test_a_bound_is_kept_and_a_no_says_what_would_help(text, said):
+    chat = gnnq.Chat("heuristic", "docs/examples/bikes.csv")
+    assert said in chat.respond(text)
+    assert chat.reply.relax or float(chat.reply.record["price"][1:].replace(",", "")) < 2000

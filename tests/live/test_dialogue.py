@@ -26,7 +26,7 @@ def dialogue():
 def test_a_live_dialogue_sees_what_the_simulator_does(name):
     policy = gnnq.load(name)
     for played in gnnq.sample_dialogues(policy, "demo-laptops", env=6, dialogues=25):
-        dialogue, heard = policy.start("demo-laptops"), "hello()"
+        dialogue, heard = policy.start("demo-laptops", benchmark=True), "hello()"
         for turn in played.turns[:-1]:
             reply = dialogue.respond(turn.nbest, heard=heard)
             assert (reply.action, dialogue.allowed) == (turn.action, turn.allowed)
@@ -54,10 +54,8 @@ def test_forms_of_input(dialogue, nbest, belief):
 
 
 def test_unknown_input_is_reported_and_the_rest_is_used(dialogue):
-    reply = dialogue.respond(
-        "inform(type=restaurant,food=martian,stars=5,area=east,pricerange!=cheap)"
-    )
-    assert reply.ignored == ('food="martian"', 'stars="5"', 'pricerange!="cheap"')
+    reply = dialogue.respond("inform(type=restaurant,food=martian,stars=5,area=east,phone=12)")
+    assert reply.ignored == ('food="martian"', 'stars="5"', 'phone="12"')
     assert {slot: b for slot, b in dialogue.belief.items() if b} == {"area": {"east": 1}}
 
 
@@ -146,9 +144,7 @@ def test_state_survives_changed_rows():
     assert gone.respond("request(phone)").record is None
 
 
-@pytest.mark.parametrize(
-    "change", [{"format": 2}, {"belief": {"food": {"thai": 7}}}, {"history": {}}]
-)
+@pytest.mark.parametrize("change", [{"format": 99}, {"masks": -1}, {"frames": {"": {}}}])
 def test_a_damaged_state_is_refused(dialogue, change):
     with pytest.raises(gnnq.GnnqError, match="not a saved dialogue"):
         dialogue.policy.start(state=json.loads(dialogue.to_json()) | change)
@@ -164,7 +160,7 @@ def test_a_numbered_name_does_not_pass_to_another_row():
     )
     assert same.respond("request(phone)").record["phone"] == "04"
     assert shifted.respond("repeat()").act == "reqmore()"
-    assert shifted.respond("request(phone)").record is None
+    assert shifted.respond("request(phone)").record["phone"] == "04"  # offered anew, as item 3
 
 
 def test_the_tables_own_spellings_work():

@@ -109,9 +109,10 @@ class LiveCompanion:
         masks: bool = True,
         seed: int | None = None,
         state: str | dict[str, Any] | None = None,
+        benchmark: bool = False,
     ) -> RecordedDialogue:
         """Begin a `Dialogue`, or go on from the `state` that its `to_json` gave."""
-        return RecordedDialogue(self, masks, seed, state)
+        return RecordedDialogue(self, masks, seed, state, benchmark)
 
     def __reduce__(self) -> NoReturn:
         raise GnnqError(

@@ -67,9 +67,10 @@ class RecordedDialogue(Dialogue):
         masks: bool,
         seed: int | None,
         state: str | dict[str, Any] | None,
+        benchmark: bool = False,
     ) -> None:
         self.live, self._recorder, self.id = live, _Recorder(live), secrets.randbits(52)
-        super().__init__(self._recorder, live.domain, masks, seed, state)
+        super().__init__(self._recorder, live.domain, masks, seed, state, benchmark)
         if state is not None:
             self._restore_turns(state if isinstance(state, dict) else json.loads(state))
 
