@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from gnnq.catalog.policies import list_pretrained
     from gnnq.catalog.recipes import list_recipes, load_recipe
     from gnnq.catalog.settings import Recipe
-    from gnnq.dialogue.interpreter import Reply
     from gnnq.dialogue.notation import Act, Item
+    from gnnq.dialogue.reply import Call, Reply
     from gnnq.dialogue.system import System
     from gnnq.domain import Domain, load_domain
     from gnnq.errors import GnnqError
@@ -42,7 +42,7 @@ _HOMES = {
     "catalog.policies": ["list_pretrained"],
     "catalog.recipes": ["list_recipes", "load_recipe"],
     "catalog.settings": ["Recipe"],
-    "dialogue.interpreter": ["Reply"],
+    "dialogue.reply": ["Call", "Reply"],
     "dialogue.system": ["System"],
     "simulator.rewards": ["Turns"],
     "dialogue.notation": ["Act", "Item"],

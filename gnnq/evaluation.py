@@ -198,12 +198,12 @@ def _transcribe(policy: Policy, simulator: Simulator) -> Transcript:
     names = system.actions
     while not simulator.finished:
         said, nbest = simulator.utterance(0)
-        belief = system.beliefs(0)
+        belief = simulator.beliefs(0)
         allowed = [names[action] for action in np.flatnonzero(system.masks[0])]
-        observation = system.observe(policy.features, lane)[0]
+        observation = system.observe(policy.features_on(system.domain), lane)[0]
         actions, values = policy.decide(system, lane)
+        q_values = None if values is None else system.named_values(0, values[0])
         (step,) = simulator.step(actions, refill=False)
-        q_values = None if values is None else dict(zip(names, values[0].tolist(), strict=True))
         action = names[step.action] if step.action >= 0 else None
         act = simulator.spoken(0)
         turns.append(Turn(said, nbest, belief, allowed, q_values, action, act, observation))

@@ -2,7 +2,8 @@
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -10,6 +11,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 from torch_geometric.data import Batch, Data
 
+from gnnq.dialogue import subgraphs
 from gnnq.dialogue.layout import Layout
 from gnnq.dialogue.typed_graph import NO_EDGE, TypedGraph, plain_graph
 
@@ -28,7 +30,7 @@ def edge_list(graph: TypedGraph) -> EdgeList:
     node_types = np.repeat(np.arange(len(graph.counts)), graph.counts)
     with torch.inference_mode(False):
         arrays = np.stack([source, target]), graph.edge_types[target, source], node_types
-        return EdgeList(*map(torch.tensor, arrays))
+        return EdgeList(*(torch.tensor(each, dtype=torch.long) for each in arrays))
 
 
 def full_graph(slots: int) -> EdgeList:
@@ -49,16 +51,40 @@ def _padded(xs: Sequence[Tensor]) -> Tensor:
     return torch.cat([pad(x, (0, width - x.size(2))) for x in xs], dim=1).flatten(0, 1)
 
 
+def in_play(observations: Tensor, graph: TypedGraph, widths: tuple[int, ...]) -> Any:
+    """The graphs of the domains that each dialogue has touched, with the fields of a `Subgraph`.
+
+    It has a `Data`'s attributes, but is no `Data`, which takes longer to make than a live turn has.
+    """
+    head = observations[:, : graph.counts[0] * widths[0]].detach() != 0
+    parts = subgraphs.in_play(head.numpy(force=True), graph, widths)
+    whole = subgraphs.joined(parts, observations.size(1), len(graph.actions))
+    fields = {k: torch.from_numpy(v).to(observations.device) for k, v in whole._asdict().items()}
+    x = observations.take(fields["inputs"]) * fields["is_input"]
+    return SimpleNamespace(x=x, edge_weight=None, **fields)
+
+
 def to_data(observation: Tensor, layout: Layout, action_mask: Tensor | None = None) -> Data:
     """One observation as a graph."""
-    x = _padded(split(observation[None], layout.widths, layout.graph.counts))
-    edges = {name: each.clone() for name, each in edge_list(layout.graph)._asdict().items()}
-    return Data(x=x, action_mask=action_mask, **edges)
+    own = in_play(observation[None], layout.graph, layout.widths)
+    edges = {name: getattr(own, name).clone() for name in EdgeList._fields}
+    return Data(
+        own.x, action_mask=None if action_mask is None else action_mask[own.action_id], **edges
+    )
 
 
 def to_batch(observations: Tensor, layout: Layout) -> Batch:
     """A batch of observations as one `Batch`, much faster than `Batch.from_data_list`."""
-    return batch_of(split(observations, layout.widths, layout.graph.counts), layout.graph)
+    if layout.graph.is_plain:
+        return batch_of(split(observations, layout.widths, layout.graph.counts), layout.graph)
+    return as_batch(in_play(observations, layout.graph, layout.widths))
+
+
+def as_batch(graphs: Any) -> Batch:
+    ptr = pad(graphs.batch.bincount().cumsum(0), (1, 0))
+    return Batch(
+        **{name: getattr(graphs, name) for name in ("x", "batch", *EdgeList._fields)}, ptr=ptr
+    )
 
 
 def batch_of(xs: Sequence[Tensor], graph: TypedGraph) -> Batch:

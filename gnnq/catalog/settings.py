@@ -11,7 +11,7 @@ from gnnq.custom import is_custom
 from gnnq.errors import GnnqError, unknown
 
 NETWORKS = ("graph", "flat")
-FEATURE_SETS = ("flat-1", "paper-1", "plus-1")
+FEATURE_SETS = ("flat-1", "paper-1", "plus-1", "tasks-1")
 
 LARGEST = 10**12
 Share: TypeAlias = Annotated[float, Ge(0), Le(1)]
@@ -25,7 +25,7 @@ class Architecture:
 
     Attributes:
         network: graph or flat. In Python also your own class, and as a flag its import path.
-        features: flat-1, paper-1 or plus-1, or likewise your own function.
+        features: flat-1, paper-1, plus-1 or tasks-1, or likewise your own function.
         layer: How nodes talk: mean, attention, or the import path of a PyG layer.
         layer_options: Further arguments for the layer.
         width: The size of a node's state.
@@ -80,7 +80,7 @@ class Recipe(Architecture):
     Attributes:
         name: The name under which results are listed.
         learner: The learning algorithm: dqn, a2c, enac, gp-sarsa or companion.
-        action_set: The summary actions: the benchmark's summary-1, or offers-1.
+        action_set: The summary actions: the benchmark's summary-1, offers-1 or tasks-1.
         updates_per_dialogue: The lasting rate of updates.
         early_updates: This many more updates are made early on, while data is scarce.
         early_dialogues: The time constant, in dialogues, of those early updates.
@@ -94,7 +94,7 @@ class Recipe(Architecture):
 
     name: str = "custom"
     learner: str = "dqn"
-    action_set: Literal["summary-1", "offers-1"] = "summary-1"
+    action_set: Literal["summary-1", "offers-1", "tasks-1"] = "summary-1"
     updates_per_dialogue: Annotated[float, Ge(0.001), Le(1000)] = 1.0
     early_updates: Count = 0
     early_dialogues: Annotated[int, Ge(1), Le(LARGEST)] = 500
@@ -111,7 +111,9 @@ class Recipe(Architecture):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.action_set == "offers-1" and self.network != "flat":
-            raise GnnqError("A graph network needs the action set summary-1.")
+            raise GnnqError("A graph network needs the action set summary-1 or tasks-1.")
+        if self.action_set == "tasks-1" and not self.fits_any_domain:
+            raise GnnqError("tasks-1 needs a graph network whose heads and edges are shared.")
 
     @property
     def architecture(self) -> Architecture:

@@ -38,6 +38,9 @@ def run(args: Namespace) -> None:
                     _inspect(chat, line) if line[:1] in "/" else f"gnnq: {chat.respond(line)}"
                 )
             )
+            if call := chat.reply.call:
+                print("      (Nothing is really done here. Your own program would run it now.)")
+                print(printable(f"gnnq: {chat.resolve(True, reference=call.id[:6].upper())}"))
         except GnnqError as error:
             print(printable(f"      {error}"))
 

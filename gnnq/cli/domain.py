@@ -1,11 +1,16 @@
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jsonargparse import ArgumentParser, Namespace
 
 from gnnq.cli import options, printable
 
+if TYPE_CHECKING:
+    from gnnq.domain import Domain
+    from gnnq.domain.building import Reading
+
 SCHEMA = ("sheet", "decimal", "kind", "name", "constraints")
-ROLES = ("constraint", "name", "tracked", "detail")
+ROLES = ("constraint", "name", "tracked", "detail", "parameter")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,34 +25,54 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from gnnq.cli.display import show_table
-    from gnnq.domain.building import read_domain
-    from gnnq.domain.loading import locate
+    from gnnq.domain.loading import locate, read
     from gnnq.errors import GnnqError
     from gnnq.evaluation import sample_dialogues
     from gnnq.files import write_output
+    from gnnq.simulator.environments import Environment
 
-    reading = read_domain(locate(args.path), **options.overrides(args, dict.fromkeys(SCHEMA)))
-    domain, rows = reading.domain, []
-    for slot in domain.slots:
-        sample = ", ".join(word[:24] for word in slot.words[: min(4, slot.present)])
-        more = ", ..." if slot.present > 4 else ""
-        rows.append(
-            (
-                slot.name,
-                ROLES[slot.role],
-                slot.present,
-                sample + more,
-                reading.reasons.get(slot.name, ""),
-            )
-        )
-    title = f"{domain.name}: {len(domain):,} rows, each one {domain.kind}"
-    show_table(title, ("slot", "role", "values", "such as", "why"), rows)
-    goals = [f"  {each.goal}" for each in sample_dialogues("heuristic", domain, env=1, dialogues=3)]
-    print(printable("\n".join([*reading.notes, "Sample goals:", *goals])))
+    domain, readings = read(locate(args.path), **options.overrides(args, dict.fromkeys(SCHEMA)))
+    for part, reading in zip(domain.parts, readings, strict=True):
+        _show(part, reading)
+    links = [f"  {target} from {' or '.join(each)}" for target, each in domain.links.items()]
+    env = Environment(user="cooperative" if domain.is_task else "standard")
+    goals = [f"  {each.goal}" for each in sample_dialogues("heuristic", domain, env, dialogues=3)]
+    print(printable("\n".join([*["Links:"] * bool(links), *links, "Sample goals:", *goals])))
     if args.write:
         path = Path(args.write)
         if path.suffix.lower() not in (".yaml", ".yml"):
             raise GnnqError(f"{path} should end in .yaml.")
-        write_output(path, {path: reading.schema.to_yaml(path.parent).encode()}, False, "delete it")
+        if domain.domains:
+            raise GnnqError(f"{args.path} has several domains. Write the schema of one at a time.")
+        text = readings[0].schema.to_yaml(path.parent)
+        write_output(path, {path: text.encode()}, False, "delete it")
         print(f"\nWrote {path}. Edit it, and use it with --domain {path}.")
+
+
+def _show(part: "Domain", reading: "Reading") -> None:
+    from gnnq.cli.display import show_table
+
+    rows = []
+    for slot in part.all_slots if len(part) else part.parameters:
+        count = slot.size if slot.members else slot.present
+        sample = ", ".join(word[:24] for word in slot.words[: min(4, count)]) + ", ..." * (
+            count > 4
+        )
+        role = "required" if slot.name in part.required else ROLES[slot.role]
+        rows.append(
+            (slot.name, role, slot.type or count, sample, reading.reasons.get(slot.name, ""))
+        )
+    size = f"{len(part):,} rows, each one {part.kind}" if len(part) else "a form"
+    show_table(f"{part.name}: {size}", ("slot", "role", "values", "such as", "why"), rows)
+    for each in part.transactions:
+        marks = dict.fromkeys(each.optional, " (optional)") | dict.fromkeys(
+            each.one_of, " (one of)"
+        )
+        listed = ", ".join(name + marks.get(name, "") for name in each.parameters)
+        print(
+            printable(
+                f"Transaction {each.name}({listed}){', not read back' * (not each.read_back)}"
+            )
+        )
+    for note in reading.notes:
+        print(printable(note))

@@ -32,7 +32,7 @@ def run(args: Namespace) -> None:
     if args.json:
         print(json.dumps(dataclasses.asdict(result)))
         return
-    rules = ("handcrafted", "heuristic") if args.rules else ()
+    rules = options.rules_for(domain) if args.rules else ()
     show_results(
         [result, *(evaluate(each, domain, env, args.dialogues, args.seed) for each in rules)]
     )

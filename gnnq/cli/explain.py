@@ -25,6 +25,8 @@ def run(args: Namespace) -> None:
         named = named or policy.record.scores[0]["domain"]  # a paper variant from the zoo
     domain = policy.domain_for(named)
     changes = options.overrides(args, options.ENVIRONMENT)
+    if domain.is_task:
+        changes.setdefault("user", "cooperative")
     (played,) = sample_dialogues(policy, domain, args.env, 1, args.seed, **changes)
     from gnnq.experiments.explain import page
 

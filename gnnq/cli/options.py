@@ -7,13 +7,14 @@ from jsonargparse import ArgumentParser, Namespace
 from gnnq.custom import import_named
 
 if TYPE_CHECKING:
+    from gnnq.domain import Domain
     from gnnq.policy.base import Policy
 
 DOMAIN_HELP = "a domain's name, or the path of a table, an ontology or a YAML file"
 ENVIRONMENT = {
     "error_rate": (float, "the share of user acts that are misheard"),
     "channel": (str, "the n-best tables: set1 or set3"),
-    "user": (str, "standard, unfriendly, or the import path of your own class"),
+    "user": (str, "standard, unfriendly, cooperative, or the import path of your own class"),
     "masks": (bool, "rule out actions that make no sense"),
     "mask_bye": (bool, "forbid hanging up even without masks"),
     "max_turns": (int, "the most decisions in a dialogue"),
@@ -55,6 +56,11 @@ def add_policy(parser: ArgumentParser, default: str | None = None) -> None:
 def add_policy_domain(parser: ArgumentParser) -> None:
     usual = "Usually the one that the policy was trained on, or for the zoo demo-restaurants"
     parser.add_argument("--domain", help=f"{DOMAIN_HELP}. {usual}")
+
+
+def rules_for(domain: "Domain") -> tuple[str, ...]:
+    """The rule policies that can act on it."""
+    return ("heuristic",) if domain.is_task else ("handcrafted", "heuristic")
 
 
 def load_policy(args: Namespace) -> "Policy":

@@ -40,7 +40,7 @@ def is_sensible(ontology: Record, frame: Record, action: Record) -> bool:
 @jit
 def is_masked(state: Record, verb: int) -> bool:
     """Whether actions with this verb are allowed only when they are sensible."""
-    always = verb == Verb.REPEAT or verb == Verb.RESTART
+    always = verb == Verb.REPEAT or verb == Verb.RESTART or verb >= Verb.CLARIFY.value
     return bool(state.masks or always or (verb == Verb.BYE and state.mask_bye))
 
 

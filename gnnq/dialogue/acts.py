@@ -24,7 +24,11 @@ class Kind(IntEnum):
     DENY = 11
     REPEAT = 12
     NULL = 13
-    SELECT = 14  # the system's alone
+    SELECT = 14  # from here on, the system's alone
+    PROPOSE = 15
+    CALL = 16
+    SUCCEEDED = 17
+    FAILED = 18
 
 
 USER_KINDS = 14
@@ -45,9 +49,12 @@ class Op(IntEnum):
     HIGHEST = 9
 
 
-# An item's slot is a place in `Domain.slots`, or:
+# An item's slot is a place in `Domain.all_slots`, or:
 NO_SLOT = -1  # as in inform(=dontcare)
 TYPE = -2  # as in inform(type=restaurant)
+TRANSACTION = -3  # its value is a place in `Domain.transactions`. With `!=`, it is cancelled
+RECEIPT = -4  # a question about the last transaction that succeeded
+TOPIC = -5  # the user names the domain; or the system asks which domain or transaction is meant
 
 # An item's value is a place in `Slot.words`, or:
 NO_VALUE = -1  # as in request(phone)

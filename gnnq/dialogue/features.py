@@ -3,6 +3,7 @@
 - `flat-1` is the benchmark's vector, with an entry for every value, all on the I-node.
 - `paper-1` is the same state with sorted top-K beliefs, so its widths are those of any domain.
 - `plus-1` adds the dialogue's history and each slot's part in the search.
+- `tasks-1` adds what `task_features` writes: transactions, their parameters and the focus.
 """
 
 import math
@@ -20,18 +21,19 @@ from gnnq.dialogue.tables import Table, cell
 from gnnq.dialogue.tracker import questioned_slot
 from gnnq.domain.domain import Domain
 
-FLAT, PAPER, PLUS = range(len(FEATURE_SETS))
+FLAT, PAPER, PLUS, TASKS = range(len(FEATURE_SETS))
 
 DIALOGUE_WIDTH = 12  # method and discourse act
 SEARCH_WIDTH = 27  # the last act's outcome and the match summary
 PAPER_WIDTHS = (DIALOGUE_WIDTH + 6 + SEARCH_WIDTH, 6)
 PLUS_WIDTHS = (62, 22)
+TASK_WIDTHS = (62 + 10, 22 + 4, 12, 12)
 
 
 def widths(features: str, domain: Domain) -> tuple[int, ...]:
     """The width of each node type's input."""
     if features != "flat-1":
-        return PAPER_WIDTHS if features == "paper-1" else PLUS_WIDTHS
+        return {"paper-1": PAPER_WIDTHS, "plus-1": PLUS_WIDTHS, "tasks-1": TASK_WIDTHS}[features]
     beliefs = sum(domain.slot(name).size + 2 for name in domain.informable)
     return beliefs + DIALOGUE_WIDTH + len(domain.slots) + SEARCH_WIDTH, 0
 
@@ -50,7 +52,7 @@ def write_features(
 
 
 @jit
-def _put(out: Array, at: int, values: tuple[float, ...]) -> int:
+def put(out: Array, at: int, values: tuple[float, ...]) -> int:
     """Write `values` at `at`, and return the place after them."""
     for i in range(len(values)):
         out[at + i] = values[i]
@@ -81,13 +83,13 @@ def _paper(ontology: Record, table: Table, frame: Record, out: Array, x_s: Array
     at = _method_and_discourse(frame, out, 0)
     name, (first, second) = frame.slots[ontology.name_slot], _top_requests(ontology, frame)
     asked = frame.requested[ontology.name_slot]
-    at = _put(out, at, (name.p1, name.p2, name.none, asked, first, second))
+    at = put(out, at, (name.p1, name.p2, name.none, asked, first, second))
     _search_outcome(ontology, table, frame, out, at)
     at = 0
     for slot in range(ontology.num_constraints):
         known = frame.slots[slot]
         p3, dontcare = 1.0 * known.p3, 1.0 * known.dontcare
-        at = _put(x_s, at, (known.p1, known.p2, p3, dontcare, known.none, frame.requested[slot]))
+        at = put(x_s, at, (known.p1, known.p2, p3, dontcare, known.none, frame.requested[slot]))
 
 
 @jit
@@ -97,8 +99,8 @@ def _method_and_discourse(frame: Record, out: Array, at: int) -> int:
     ack, hello = kinds[Kind.ACK.value], kinds[Kind.HELLO.value]
     repeat, thanks = kinds[Kind.REPEAT.value], kinds[Kind.THANKYOU.value]
     none = max(0.0, 1.0 - ack - hello - repeat - thanks - kinds[Kind.BYE.value])
-    at = _put(out, at, (method[0], method[1], method[2], method[3], method[4], 0.0))
-    return _put(out, at, (ack, hello, none, repeat, 0.0, thanks))
+    at = put(out, at, (method[0], method[1], method[2], method[3], method[4], 0.0))
+    return put(out, at, (ack, hello, none, repeat, 0.0, thanks))
 
 
 @jit
@@ -134,7 +136,7 @@ def _search_outcome(ontology: Record, table: Table, frame: Record, out: Array, a
             else:
                 count = narrow(ontology, table, count, query, start)
             can_narrow = discriminable(ontology, table, query, count)
-        at = _put(out, at, (*_count_bins(count), 1.0 * can_narrow))
+        at = put(out, at, (*_count_bins(count), 1.0 * can_narrow))
     return at
 
 
@@ -146,12 +148,12 @@ def _plus(
     at = _user_features(ontology, frame, out, 0)
     at = _search_features(ontology, frame, out, at)
     at = _history_features(ontology, frame, out, at)
-    _put(out, at, (1.0 * mask[0], 1.0 * mask[1], 1.0 * mask[2]))  # the three kinds of inform
-    offered, at = frame.last_offered, 0
+    put(out, at, (1.0 * mask[0], 1.0 * mask[1], 1.0 * mask[2]))  # the three kinds of inform
+    offered, width = frame.last_offered, len(x_s) // max(1, ontology.num_constraints)
     row = -1 if offered == NO_VALUE else first_row_named(ontology, table, offered)
     for slot in range(ontology.num_constraints):
         on_offer = NO_VALUE if row < 0 else cell(ontology, table, row, slot)
-        at = _slot_features(ontology, frame, slot, on_offer, x_s, at)
+        _slot_features(ontology, frame, slot, on_offer, x_s, slot * width)
 
 
 @jit
@@ -173,7 +175,7 @@ def _user_features(ontology: Record, frame: Record, out: Array, at: int) -> int:
         frame.slots[ontology.name_slot].p1,
         1.0 * (name != NO_VALUE and name != frame.last_offered),  # an answer would switch entities
     )
-    return _put(out, at + USER_KINDS, features)
+    return put(out, at + USER_KINDS, features)
 
 
 @jit
@@ -195,7 +197,7 @@ def _search_features(ontology: Record, frame: Record, out: Array, at: int) -> in
         min(volunteered, 4.0) / 3,
         weakest,
     )
-    return _put(out, _put(out, at, _count_bins(frame.matches)), features)
+    return put(out, put(out, at, _count_bins(frame.matches)), features)
 
 
 @jit
@@ -221,7 +223,7 @@ def _history_features(ontology: Record, frame: Record, out: Array, at: int) -> i
         1.0 * frame.offer_pursued * (frame.offers > 0),
         1.0 * frame.wants_alternatives,
     )
-    return _put(out, at, features)
+    return put(out, at, features)
 
 
 @jit
@@ -257,4 +259,4 @@ def _slot_features(
         1.0 * (just_asked and frame.spoken.kind == Kind.REQUEST),
         1.0 * (just_asked and frame.spoken.kind != Kind.REQUEST),
     )
-    return _put(out, at, features)
+    return put(out, at, features)

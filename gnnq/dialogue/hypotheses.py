@@ -120,7 +120,7 @@ def _in_own_terms(item: Item, domain: Domain, is_question: bool) -> Item:
     place = place_of(item.slot, domain)
     if place is None or item.op not in ("=", "!="):
         return item
-    slot, value = domain.slots[place], item.value
+    slot, value = domain.all_slots[place], item.value
     for name, bins in domain.bins.items():
         if slot.name in (name, bins.source) and (value is not None or is_question):
             return Item(name, value and (range_of(value, bins) or value), item.relation)

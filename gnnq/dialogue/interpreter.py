@@ -1,221 +1,176 @@
-"""The text at a dialogue's edges: hypotheses into records, and the system's act into a `Reply`."""
+"""The text at a dialogue's edges: the user's turn goes in, and the system's act comes out."""
 
+import hashlib
 import json
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
 
-import numpy as np
-
-from gnnq.dialogue.acts import ALL_MATCHES, DONTCARE, HYPOTHESIS, NO_NAME, Kind, Op, offered_name
+from gnnq.dialogue.acts import (
+    ALL_MATCHES,
+    DONTCARE,
+    RECEIPT,
+    TOPIC,
+    Kind,
+    Op,
+)
 from gnnq.dialogue.compiled import Array, Record
 from gnnq.dialogue.conversation.marks import REFUSED
-from gnnq.dialogue.conversation.prospects import MAX_WISHES
-from gnnq.dialogue.hypotheses import in_own_terms
-from gnnq.dialogue.notation import KIND_NAMES, Act, Item, decode_items, encode, write
-from gnnq.dialogue.state import was_offered
+from gnnq.dialogue.listener import Hypotheses, Listener
+from gnnq.dialogue.notation import KIND_NAMES, Act, Coded, Item, decode_items
+from gnnq.dialogue.reply import Call, Notes, Reply
 from gnnq.dialogue.system import System
-from gnnq.dialogue.wishes import Coder
-from gnnq.domain import Domain, Role
-from gnnq.domain.domain import key
+from gnnq.dialogue.turn import FAIL, SUCCEED
+from gnnq.domain import Domain
+from gnnq.domain.spelling import slot_name
 from gnnq.errors import GnnqError
 
 RECENT = 6  # a dialogue is stuck when it has given one act three times among this many
 LONGEST_RECENT = 1000  # characters, by which two acts are compared
-
-
-@dataclass(frozen=True)
-class Reply:
-    """The system's turn.
-
-    Attributes:
-        action: The summary action, such as "request_area". None for the handcrafted policy.
-        act: The full act, such as "request(area)".
-        kind: The act's kind, such as "request".
-        items: The act's items, each with `slot`, `op`, `value` and `negated`.
-        q_values: The value of each action, allowed or not, or None if the policy has none.
-        record: The row of the entity that the act offers or answers about, if it does.
-        ignored: What the user said that had no effect, such as unknown slots and values.
-        done: The dialogue is over.
-        stuck: It is going in circles, so consider handing over to a person.
-        matches: How many rows meet the accepted wishes.
-        relax: After "no match", the slots of which dropping any one would give a match.
-    """
-
-    action: str | None
-    act: str
-    kind: str
-    items: tuple[Item, ...] = ()
-    q_values: dict[str, float] | None = None
-    record: dict[str, str] | None = None
-    ignored: tuple[str, ...] = ()
-    done: bool = False
-    stuck: bool = False
-    matches: int = 0
-    relax: tuple[str, ...] = ()
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> "Reply":
-        fields = json.loads(text)
-        items = tuple(Item(*item) for item in fields["items"])
-        lists = {name: tuple(fields.get(name, ())) for name in ("ignored", "relax")}
-        return replace(cls(**fields), items=items, **lists)
-
-
-def greeting(domain: Domain) -> Reply:
-    return Reply("restart", "hello()", "hello", matches=len(domain))
+OUTCOMES = ("succeeded", "failed")
 
 
 class Interpreter:
-    """Serves one lane of a `System`, for a live dialogue or a user written in Python.
+    """Serves one lane of a `System`, for a live dialogue or a user written in Python."""
 
-    Attributes:
-        recent: The system's latest acts.
-        ignored: What had no effect in the user's last turn.
-        offered: The names offered so far, in order.
-        texts: The values that the user has named and the domain lacks.
-    """
-
-    def __init__(self, system: System, lane: int) -> None:
-        self.system, self.lane, self.domain = system, lane, system.domain
+    def __init__(self, system: System, lane: int, notes: Notes) -> None:
+        self.system, self.lane, self.notes = system, lane, notes
         self.is_conversational = bool(system.states["conversational"][lane])
-        self.recent: list[str] = []
-        self.ignored: tuple[str, ...] = ()
-        self.offered: dict[str, None] = {}
-        self.texts: list[str] = []
 
-    def listen(self, hypotheses: list[tuple[Act, float]]) -> None:
-        """Track the user's turn."""
-        frame = self.system.frame(self.lane)
-        self.system.listen(self.lane, self.encode(hypotheses))
-        if frame["overflowed"]:
-            raise GnnqError(f"A dialogue can hold at most {MAX_WISHES} wishes, names aside.")
+    @property
+    def focus(self) -> int:
+        return int(self.system.states["focus"][self.lane])
 
-    def encode(self, hypotheses: list[tuple[Act, float]]) -> Array:
-        """The user's turn as `HYPOTHESIS` records."""
-        coded, ignored = np.zeros(len(hypotheses), HYPOTHESIS), []
-        coded["score"] = [score for _, score in hypotheses]
-        for target, (act, _) in zip(coded["act"], hypotheses, strict=True):
-            if act.kind in ("restart", "select") or (act.kind == "repeat" and act.items):
-                ignored.append(str(act))
-                act = Act("repeat" if act.kind == "repeat" else "null")
-            write_act = self._write_wishes if self.is_conversational else self._write_values
-            ignored += map(str, write_act(act, target))
-        self.ignored = tuple(dict.fromkeys(ignored))
-        return coded
-
-    def _write_wishes(self, act: Act, target: Record) -> list[Item]:
-        frame, coder = self.system.frame(self.lane), Coder(self.domain, self.texts)
-        said = KIND_NAMES[frame["spoken"]["kind"]]
-        said = KIND_NAMES[frame["previous"]["kind"]] if said == "repeat" else said
-        write(target, *coder.act(act, said in ("request", "confirm", "select")))
-        return coder.unused
-
-    def _write_values(self, act: Act, target: Record) -> list[Item]:
-        """The benchmark's search follows only the values of constraint slots."""
-        act = in_own_terms(act, self.domain)
-        strange = encode(act, self.domain, target)
-        return [item for item in act.items if item in strange or self._is_idle(item)]
-
-    def _is_idle(self, item: Item) -> bool:
-        place = self.domain.places.get(key(item.slot))
-        is_detail = place is not None and self.domain.slots[place].role > Role.NAME
-        return item.negated or (is_detail and item.value is not None)
-
-    def write_system_act(self, act: Act, target: Record) -> bool:
-        """Write one that was saved, or that the host said. False if it speaks of what is gone."""
-        if act.kind == "inform":  # name=none first, then the other names
-            items = sorted(act.items, key=lambda i: (key(i.slot) != "name", i.value != "none"))
-            act = Act(act.kind, tuple(items))
-        is_none = act.kind == "inform" and act.items[:1] == (Item("name", "none"),)
-        if not self.is_conversational or not (is_none or act.kind == "confirm"):
-            act = act if act.kind == "inform" else in_own_terms(act, self.domain, is_question=True)
-            return not encode(act, self.domain, target)
-        coder, place = Coder(self.domain, self.texts), len(self.domain.constraints)
-        others = [
-            item for item in act.items[is_none:] if not (item.negated and item.slot == "name")
-        ]
-        wishes = [coder.item(item, keep=True) for item in others]
-        names = [(NO_NAME, place, Op.EQUAL, 0, 0.0), (ALL_MATCHES, place, Op.NOT_EQUAL, 0, 0.0)]
-        names = names[: is_none + (len(others) < len(act.items) - is_none)] if is_none else []
-        write(
-            target, act.kind, [*names, *(each for own in wishes for each in own or ())][:MAX_WISHES]
-        )
-        return None not in wishes
-
-    def replace_spoken(self, spoken: Record) -> None:
-        """Take another act as the one that went out."""
-        frame, place = self.system.frame(self.lane), len(self.domain.constraints)
-        ours, theirs = (offered_name(each, place) for each in (frame.spoken, spoken))
-        words = self.domain.slots[place].words
-        if ours != theirs:
-            is_first_offer = ours >= 0 and not was_offered(frame, ours)
-            if is_first_offer and list(self.offered)[-1:] == [words[ours]]:
-                self.offered.popitem()
-            self.offered |= {words[theirs]: None} if theirs >= 0 else {}
-            frame.spoken_row = -1
-        frame.spoken = spoken
+    def listen(self, hypotheses: Hypotheses) -> None:
+        Listener(self.system, self.lane, self.notes).listen(hypotheses)
 
     def reply(self, action: str | None, q_values: dict[str, float] | None = None) -> Reply:
-        """What the system has just said."""
-        frame = self.system.frame(self.lane)
-        act, row = self._spoken(frame)
-        text, record = str(act), None if row < 0 else self.domain.record(row)
-        if record and (frame["spoken_is_offer"] or not self.is_conversational):
-            self.offered[record["name"]] = None
-        self.recent = [*self.recent[1 - RECENT :], text[:LONGEST_RECENT]]
-        done = act.kind == "bye" or bool(frame["kinds"][Kind.BYE.value] > 0.5)
-        stuck = not done and self.recent.count(self.recent[-1]) >= 3
-        is_none = self.is_conversational and act.kind == "inform" and record is None
-        found = int(frame["matches"]), self._relax(frame) if is_none else ()
-        return Reply(
-            action, text, act.kind, act.items, q_values, record, self.ignored, done, stuck, *found
+        """What the system has just said. It enters the notes, as does any call."""
+        reply, notes = self.describe(action, q_values), self.notes
+        if reply.record and reply.kind == "inform" and reply.record["name"] not in notes.offered:
+            is_offer = self.system.frame(self.lane)["spoken_is_offer"] or not self.is_conversational
+            notes.offered = notes.offered + [reply.record["name"]] * bool(is_offer)
+        prefix = f"{reply.domain}." if self.system.domain.domains else ""
+        notes.recent = [*notes.recent[1 - RECENT :], (prefix + reply.act)[:LONGEST_RECENT]]
+        if reply.kind == "call":
+            notes.call = self._call(reply)
+            return replace(reply, call=notes.call)
+        is_stuck = not reply.done and notes.recent.count(notes.recent[-1]) >= 3
+        return replace(reply, stuck=True) if is_stuck else reply
+
+    def _call(self, reply: Reply) -> Call:
+        """Its id follows from the saved state and the arguments, so a replay gives the same."""
+        name, *items = reply.items
+        arguments = {item.slot: str(item.value) for item in items[bool(reply.record) :]}
+        row = int(self.system.frame(self.lane)["spoken_row"])
+        entity = reply.record and [
+            reply.record["name"],
+            self.place_among_namesakes(row, self.focus),
+        ]
+        parts = [self.notes.key, self.notes.calls, reply.domain, name.slot, arguments, entity]
+        digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+        return Call(digest[:32], str(reply.domain), name.slot, arguments, reply.record)
+
+    def place_among_namesakes(self, row: int, domain: int) -> int:
+        part = self.system.domain.parts[domain]
+        return self.system.rows_named(int(part.cells[row, len(part.constraints)]), domain).index(
+            row
         )
 
-    def _spoken(self, frame: Record) -> tuple[Act, int]:
+    def resolve(self, success: bool, details: Mapping[str, object]) -> Reply:
+        """Close the open call with the host's word on how it went."""
+        notes, call = self.notes, self.notes.call
+        if call is None:
+            raise GnnqError("There is no open call to resolve.")
+        if success not in (True, False):
+            raise GnnqError(f"success must be True or False, not {success!r:.40}.")
+        told = {slot_name(name): str(value) for name, value in details.items() if value is not None}
+        self.system.speak(self.lane, SUCCEED if success else FAIL)
+        if success and call.domain == self.system.domain.parts[self.focus].name:
+            notes.receipts = notes.receipts | {call.domain: call.arguments | told}
+        notes.outcome = [Item(call.name), *(Item(*each) for each in told.items())]
+        notes.call, notes.calls, notes.ignored = None, notes.calls + 1, []
+        return self.reply(OUTCOMES[not success])
+
+    def describe(self, action: str | None, q_values: dict[str, float] | None = None) -> Reply:
+        """The act that the state holds."""
+        frame, domain = self.system.frame(self.lane), self.focus
+        part = self.system.domain.parts[domain]
+        act, row = self._spoken(frame, domain)
+        is_none = self.is_conversational and act.kind == "inform" and row < 0 and len(part) > 0
+        state = self.system.states[self.lane] if self.system.domain.domains else None
+        is_general = state is not None and (state["unclear"] or not state["has_focus"])
+        return Reply(
+            action,
+            str(act),
+            act.kind,
+            act.items,
+            q_values,
+            record=None if row < 0 else part.record(row),
+            ignored=tuple(self.notes.ignored),
+            done=act.kind == "bye" or bool(frame["kinds"][Kind.BYE.value] > 0.5),
+            matches=0 if is_general else int(frame["matches"]),
+            relax=self._relax(frame, part) if is_none else (),
+            domain=None if is_general else part.name,
+            call=self.notes.call,
+        )
+
+    def _spoken(self, frame: Record, domain: int) -> tuple[Act, int]:
         """The act, and the row that it is about or -1."""
-        spoken = frame["spoken"]
+        spoken, part, row = frame["spoken"], self.system.domain.parts[domain], -1
         kind, coded = KIND_NAMES[spoken["kind"]], spoken["items"][: spoken["count"]].tolist()
-        items, row = decode_items(coded, self.domain, self.texts), -1
+        if coded and coded[0][1] == TOPIC:
+            return self._which(part), -1
+        items = decode_items([each for each in coded if each[1] != RECEIPT], part, self.notes.texts)
         if kind == "inform" and len(coded) > 1 and coded[1][0] == ALL_MATCHES:
-            names = self._names(self.system.rows_meeting_wishes(self.lane))
+            names = _names(part, self.system.rows_meeting_wishes(self.lane, domain))
             items = (items[0], *(Item("name", name, True) for name in names), *items[2:])
-        if kind == "inform" and items and items[0].slot == "name" and coded[0][0] >= 0:
+        if kind == "inform" and any(each[1] == RECEIPT for each in coded):
+            receipt, asked = self.notes.receipts.get(part.name, {}), self.notes.asked_of_receipt
+            items += tuple(Item(name, receipt[name]) for name in asked if name in receipt)
+        if kind in ("propose", "call", *OUTCOMES):
+            row = int(frame["spoken_row"])
+        elif (
+            kind == "inform" and items and coded[0][1] == len(part.constraints) and coded[0][0] >= 0
+        ):
             row = int(frame["spoken_row"]) if self.is_conversational else -1
-            row = next(iter(self.system.rows_named(coded[0][0])), -1) if row < 0 else row
-        return Act(kind, items), row
+            row = next(iter(self.system.rows_named(coded[0][0], domain)), -1) if row < 0 else row
+        return Act(kind, tuple(self.notes.outcome) if kind in OUTCOMES else items), row
 
-    def _names(self, rows: Array) -> list[str]:
-        place = len(self.domain.constraints)
-        codes = dict.fromkeys(self.domain.cells[rows, place].tolist())
-        return [self.domain.slots[place].words[code] for code in codes]
+    def _which(self, part: Domain) -> Act:
+        if not self.system.states["unclear"][self.lane]:
+            return Act("select", tuple(Item("transaction", t.name) for t in part.transactions))
+        choices = tuple(Item("domain", name) for name in self.notes.candidates)
+        return Act("select", choices) if choices else Act("request", (Item("domain"),))
 
-    def _relax(self, frame: Record) -> tuple[str, ...]:
+    def _relax(self, frame: Record, part: Domain) -> tuple[str, ...]:
         if frame["has_absent"]:
-            return (self.domain.slots[frame["absent"]["slot"]].name,) * bool(frame["matches"])
-        accepted, blocks = frame["accepted"], frame["slots"]["blocks"]
-        coded = accepted["items"][: accepted["count"]].tolist()
-        wishes = [each for each in coded if blocks[each[1]] and each[0] != DONTCARE]
-        by_place = {each[1]: each for each in wishes if each[2] != Op.NEAREST}
-        slots = [item.slot for item in decode_items(list(by_place.values()), self.domain)]
-        return (*slots, *["name"] * bool(blocks[len(self.domain.constraints)]))
+            return (part.slots[frame["absent"]["slot"]].name,) * bool(frame["matches"])
+        blocks = frame["slots"]["blocks"]
+        wishes = {
+            each[1]: each for each in _accepted(frame) if blocks[each[1]] and each[2] != Op.NEAREST
+        }
+        slots = [item.slot for item in decode_items(list(wishes.values()), part)]
+        return (*slots, *["name"] * bool(blocks[len(part.constraints)]))
 
     @property
     def wishes(self) -> tuple[Item, ...]:
         """The accepted wishes, with the refused names. "Don't care" is no wish."""
-        accepted = self.system.frame(self.lane)["accepted"]
-        coded = accepted["items"][: accepted["count"]].tolist()
-        refused = self._names(self.system.marked_rows(self.lane, REFUSED))
-        items = decode_items([each for each in coded if each[0] != DONTCARE], self.domain)
-        return (*items, *(Item("name", name, True) for name in refused))
+        wishes: list[Item] = []
+        for domain in self.system.in_play(self.lane):
+            part = self.system.domain.parts[domain]
+            prefix = f"{part.name}." if self.system.domain.domains else ""
+            items = decode_items(_accepted(self.system.frames[self.lane, domain]), part)
+            refused = _names(part, self.system.marked_rows(self.lane, REFUSED, domain))
+            items += tuple(Item("name", name, True) for name in refused)
+            wishes += [Item(prefix + item.slot, item.value, item.relation) for item in items]
+        return tuple(wishes)
 
-    def state_dict(self) -> dict[str, Any]:
-        return {
-            name: list(getattr(self, name)) for name in ("recent", "ignored", "offered", "texts")
-        }
 
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.recent, self.texts = list(state["recent"]), list(state["texts"])
-        self.ignored, self.offered = tuple(state["ignored"]), dict.fromkeys(state["offered"])
+def _accepted(frame: Record) -> list[Coded]:
+    accepted = frame["accepted"]
+    return [each for each in accepted["items"][: accepted["count"]].tolist() if each[0] != DONTCARE]
+
+
+def _names(part: Domain, rows: Array) -> list[str]:
+    place = len(part.constraints)
+    return [part.slots[place].words[c] for c in dict.fromkeys(part.cells[rows, place].tolist())]

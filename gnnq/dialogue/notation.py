@@ -13,6 +13,7 @@ from gnnq.dialogue.acts import (
     NO_SLOT,
     NO_VALUE,
     NUMBER,
+    TRANSACTION,
     TYPE,
     UNKNOWN,
     Kind,
@@ -20,6 +21,7 @@ from gnnq.dialogue.acts import (
 )
 from gnnq.dialogue.compiled import Record
 from gnnq.domain.domain import Domain, Role, key
+from gnnq.domain.parameters import write_parameter
 from gnnq.errors import GnnqError, unknown
 
 MAX_ACT_LENGTH = 100_000
@@ -144,7 +146,7 @@ def encode(act: Act, domain: Domain, target: Record) -> list[Item]:
 
 def write(target: Record, kind: str, items: Sequence[Coded]) -> None:
     if (code := KINDS.get("null" if kind == "silence" else kind)) is None:
-        raise unknown("kind of act", kind, KINDS)
+        raise unknown("kind of act", kind, [*KINDS, "intend", "cancel"])
     target["kind"], target["count"] = int(code), len(items)
     target["items"][: len(items)] = items
 
@@ -156,7 +158,7 @@ def encode_item(item: Item, domain: Domain) -> tuple[int | None, int]:
         if not name and word == "dontcare":
             return NO_SLOT, DONTCARE
         return TYPE if name == "type" else None, UNKNOWN
-    slot = domain.slots[place]
+    slot = domain.all_slots[place]
     if word is None:
         return place, NO_VALUE
     if word == "dontcare":
@@ -185,10 +187,16 @@ def decode_item(item: Coded, domain: Domain, texts: Sequence[str] = ()) -> Item:
     value, place, op, _, number = item
     if place == TYPE:
         return Item("type", domain.kind)
-    name, word = "" if place == NO_SLOT else domain.slots[place].name, _SPECIAL.get(value)
+    if place == TRANSACTION:
+        return Item(domain.transactions[value].name)
+    name, word = domain.all_slots[place].name if place >= 0 else "", _SPECIAL.get(value)
     if value >= 0:
-        word = domain.slots[place].words[value]
-    elif value == UNKNOWN:
+        word = domain.all_slots[place].words[value]
+    elif value == UNKNOWN and place >= len(domain.slots):  # a parameter that was given a bad value
+        return Item(name, "?", op="!=")
+    elif value == NUMBER and (kind := domain.all_slots[place].type) not in (None, "text"):
+        word = write_parameter(str(kind), number)
+    elif value == UNKNOWN or (value == NUMBER and place >= len(domain.slots)):
         word = texts[int(number)] if number < len(texts) else "?"
     elif value == NUMBER:
         name = domain.exact_slot(name)
@@ -196,9 +204,9 @@ def decode_item(item: Coded, domain: Domain, texts: Sequence[str] = ()) -> Item:
     return Item(name, word, op=_SIGNS.get(op))
 
 
-def condition_text(items: Sequence[Coded], domain: Domain) -> str:
+def condition_text(items: Sequence[Coded], domain: Domain, texts: Sequence[str] = ()) -> str:
     """Such as "thai", "thai or greek" or ">=300 and <=500"."""
-    decoded, is_list = decode_items(items, domain), domain.slots[items[0][1]].members
+    decoded, is_list = decode_items(items, domain, texts), domain.all_slots[items[0][1]].members
     values = (" and " if is_list else " or ").join(str(i.value) for i in decoded if i.op == "=")
     others = (f"{'not ' if i.negated else i.op}{i.value}" for i in decoded if i.op != "=")
     return " and ".join(filter(None, (values, *others)))

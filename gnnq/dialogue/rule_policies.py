@@ -36,18 +36,19 @@ def random_action(frame: Record, mask: Array) -> int:
 
 
 @jit
-def heuristic(ontology: Record, table: Table, frame: Record, actions: Array, mask: Array) -> int:
+def heuristic(ontologies: Array, table: Table, frames: Array, actions: Array, mask: Array) -> int:
     """The allowed action that is most pressing."""
-    survey(ontology, table, frame)
     best, highest = 0, -1.0
-    for action in range(len(mask)):
-        if mask[action]:
+    for i in range(len(mask)):
+        if mask[i]:
+            ontology, frame = ontologies[actions[i].domain], frames[actions[i].domain]
             if frame.conversational:
-                urgency = conversation.urgency(ontology, frame, actions[action])
+                urgency = conversation.urgency(ontology, frame, actions[i])
             else:
-                urgency = _urgency(ontology, frame, actions[action])
+                survey(ontology, table, frame)
+                urgency = _urgency(ontology, frame, actions[i])
             if urgency > highest:
-                best, highest = action, urgency
+                best, highest = i, urgency
     return best
 
 

@@ -52,9 +52,14 @@ SLOT_STATE = record(
     asked="f4",  # this turn's score for a question about it
     said_at="i4",  # the last turn with a wish on it
     unmet="u1",  # the subject fails the wish
+    is_suggested="u1",  # along a link, another domain has a value for it
+    suggestion=ITEM,
 )
 STATE = record(
     focus="i4",  # the domain that is being talked about
+    has_focus="u1",  # among several domains, the user has named one
+    unclear="u1",  # the system must ask which one is meant
+    turn="i4",
     masks="u1",
     mask_bye="u1",
     conversational="u1",  # whether it keeps the promises, or else the benchmark's conventions
@@ -106,6 +111,23 @@ FRAME = record(
     absent=ITEM,  # a value that this turn asked for, and no row has
     next_condition="i4",
     term_count="i4",
+    # Transactions.
+    intent="i4",  # the one that the user wants, or -1
+    intent_is_sure="u1",  # they surely asked for it, about `intent_row`
+    intent_row="i4",
+    on_hold="u1",  # it failed or was refused, and nothing has changed since
+    withdrawn="u1",  # this turn cancelled it, or refused the read-back
+    agreement="f4",  # this turn's score for a yes to the read-back
+    booked_row="i4",  # that of the last one that succeeded, or -1
+    successes="i4",
+    receipt_due="u1",
+    # Among several domains.
+    touched="u1",  # the dialogue has been here
+    awaits="u1",  # the user has spoken of it, and the system not yet
+    heard_at="i4",  # the dialogue's turn when it was last tracked
+    spoke_at="i4",
+    rank="i4",  # how pressing it is in this turn
+    due="i4",  # its `duty`
     # Lists.
     spoken=ACT,  # the system's last act
     previous=ACT,
@@ -126,7 +148,9 @@ def reset(ontology: Record, frame: Record) -> None:
     frame.wants_alternatives = frame.repeated = frame.new_offer = frame.surveyed = 0
     frame.offer_refused = frame.offer_pursued = frame.confidence = frame.mean_confidence = 0
     frame.last_offered = NO_VALUE
-    frame.subject = frame.spoken_row = -1
+    frame.subject = frame.spoken_row = frame.intent = frame.booked_row = frame.intent_row = -1
+    frame.intent_is_sure = frame.on_hold = frame.withdrawn = frame.agreement = 0
+    frame.successes = frame.receipt_due = frame.awaits = frame.heard_at = frame.spoke_at = 0
     frame.subject_was_named = frame.is_new_search = frame.has_refusals = frame.has_absent = 0
     frame.stated = frame.answer_due = frame.declined = frame.overflowed = 0
     frame.next_condition = frame.term_count = 0
@@ -139,20 +163,20 @@ def reset(ontology: Record, frame: Record) -> None:
         frame.kinds[kind] = 0
     for method in range(METHODS):
         frame.method[method] = method == Method.NONE
-    for slot in range(ontology.num_requestable):
+    for slot in range(ontology.num_slots):
         frame.requested[slot] = 0
     for slot in range(tracked_slots(ontology, frame)):
         known = frame.slots[slot]
         known.p1 = known.p2 = known.p3 = known.dontcare = known.doubt = known.volunteered = 0
         known.requests = known.checks = known.asked = known.said_at = known.evidence = 0
-        known.none = 1
+        known.none, known.is_suggested = 1, 0
         known.v1, known.v2 = 0, runner_up(ontology, slot, 0)
 
 
 @jit
 def tracked_slots(ontology: Record, frame: Record) -> int:
     """How many slots have beliefs. In a conversation, a wish may also bound a detail."""
-    return int(ontology.num_requestable if frame.conversational else ontology.num_informable)
+    return int(ontology.num_slots if frame.conversational else ontology.num_informable)
 
 
 @jit

@@ -1,5 +1,6 @@
 """Domains as compiled code sees them: an `ONTOLOGY` for each, and one `Table` for all."""
 
+from enum import IntEnum
 from itertools import chain
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -8,7 +9,7 @@ import numpy as np
 
 from gnnq.dialogue.acts import NO_SLOT, NO_VALUE
 from gnnq.dialogue.compiled import Array, Record, jit, record
-from gnnq.domain.domain import MAX_SLOTS, Domain, Slot
+from gnnq.domain.domain import MAX_SLOTS, MAX_TRANSACTIONS, Domain, Slot
 
 SLOT = record(
     first_cell="i8",  # where its column starts in `Table.cells`
@@ -26,17 +27,32 @@ SLOT = record(
     first_number="i8",  # where they start in `Table.numbers`
     num_numbers="i8",
 )
+
+
+class Need(IntEnum):
+    """How a transaction needs a slot."""
+
+    NOT = 0
+    OPTIONALLY = 1
+    OR_ANOTHER = 2
+    ALWAYS = 3
+
+
+TRANSACTION = record(read_back="u1", needs=("u1", MAX_SLOTS))
 ONTOLOGY = record(
     first_row="i8",  # among the rows of all domains
     num_rows="i8",
     num_constraints="i8",  # the constraint slots come first
     name_slot="i8",
     num_informable="i8",  # slots from here on are details
-    num_requestable="i8",
+    num_requestable="i8",  # slots from here on are parameters
+    num_slots="i8",
+    num_transactions="i8",
     near_slot="i8",  # the slot of SFRestaurants' request quirk, else NO_SLOT
     benchmark="u1",
     slots=(SLOT, MAX_SLOTS),
     request_order=("i2", MAX_SLOTS),
+    transactions=(TRANSACTION, MAX_TRANSACTIONS),
 )
 
 
@@ -129,9 +145,11 @@ def _describe(domain: Domain, ontology: Record) -> None:
     ontology.num_requestable = len(domain.slots)
     ontology.benchmark = domain.is_benchmark
     ontology.near_slot = domain.places.get("near", NO_SLOT) if domain.is_benchmark else NO_SLOT
-    places = {slot.name: place for place, slot in enumerate(domain.slots)}
-    ontology.request_order[: len(places)] = [places[name] for name in domain.requestable]
-    for slot, entry in zip(domain.slots, ontology.slots, strict=False):
+    ontology.num_slots = len(domain.all_slots)
+    ontology.num_transactions = len(domain.transactions)
+    places = {slot.name: place for place, slot in enumerate(domain.all_slots)}
+    ontology.request_order[: len(domain.slots)] = [places[name] for name in domain.requestable]
+    for slot, entry in zip(domain.all_slots, ontology.slots, strict=False):
         entry.num_values, entry.present = slot.size, slot.present
         entry.exact, entry.required = (
             places[domain.exact_slot(slot.name)],
@@ -139,6 +157,12 @@ def _describe(domain: Domain, ontology: Record) -> None:
         )
         entry.is_list = bool(slot.members)
         entry.yes, entry.no = slot.yes_no or (NO_VALUE, NO_VALUE)
+    for transaction, entry in zip(domain.transactions, ontology.transactions, strict=False):
+        needs = dict.fromkeys(transaction.parameters, Need.ALWAYS)
+        needs |= dict.fromkeys(transaction.optional, Need.OPTIONALLY)
+        needs |= dict.fromkeys(transaction.one_of, Need.OR_ANOTHER)
+        entry.needs[[places[name] for name in needs]] = list(needs.values())
+        entry.read_back = transaction.read_back
     first_feature = 0
     for name in domain.informable:
         ontology.slots[places[name]].first_feature = first_feature

@@ -50,9 +50,9 @@ def _note_offer(frame: Record, name: int) -> None:
 def questioned_slot(ontology: Record, act: Record) -> int:
     """The slot that a system act requests, confirms or offers a choice on, or `NO_SLOT`."""
     is_question = act.kind == Kind.REQUEST or act.kind == Kind.CONFIRM or act.kind == Kind.SELECT
-    if is_question and act.count > 0 and 0 <= act.items[0].slot < ontology.num_informable:
-        return int(act.items[0].slot)
-    return NO_SLOT
+    slot = int(act.items[0].slot) if is_question and act.count > 0 else NO_SLOT
+    has_belief = 0 <= slot < ontology.num_informable or slot >= ontology.num_requestable
+    return slot if has_belief else NO_SLOT
 
 
 @jit

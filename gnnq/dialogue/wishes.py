@@ -1,18 +1,31 @@
 """A person's act as coded wishes and questions, with an account of what has no place there."""
 
+from collections.abc import Container
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gnnq.dialogue.acts import DONTCARE, MAX_ITEMS, NO_SLOT, NO_VALUE, NUMBER, UNKNOWN, Op
+from gnnq.dialogue.acts import (
+    DONTCARE,
+    MAX_ITEMS,
+    NO_SLOT,
+    NO_VALUE,
+    NUMBER,
+    RECEIPT,
+    TOPIC,
+    TRANSACTION,
+    UNKNOWN,
+    Op,
+)
 from gnnq.dialogue.hypotheses import own_spelling, place_of
-from gnnq.dialogue.notation import OPS, ORDERS, Act, Coded, Item
+from gnnq.dialogue.notation import OPS, ORDERS, Coded, Item
+from gnnq.dialogue.routing import INTENT_MARK, TOPIC_MARK, Said
 from gnnq.domain import Domain, Role, Slot
 from gnnq.domain.domain import key
 from gnnq.domain.numbers import edges_of
+from gnnq.domain.parameters import LONGEST_TEXT, read_parameter
+from gnnq.domain.spelling import clean, slot_name
 from gnnq.errors import GnnqError
-
-OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 class Codebook:
@@ -50,57 +63,64 @@ class Coder:
 
     Attributes:
         texts: The values that the user has named and the domain lacks.
-        unused: The items, since it was last cleared, that leave no wish or question behind.
+        unused: The items that leave no wish or question behind.
+        asked_of_receipt: What the user has asked about the last transaction that succeeded.
     """
 
-    def __init__(self, domain: Domain, texts: list[str]) -> None:
+    def __init__(
+        self, domain: Domain, texts: list[str], receipt: Container[str] = (), is_task: bool = False
+    ) -> None:
         self.domain, self.book, self.texts = domain, codebook(domain), texts
+        self.receipt, self.is_task = receipt, is_task
+        self.asked_of_receipt: list[str] = []
         self.unused: list[Item] = []
 
-    def act(self, act: Act, is_asked: bool) -> tuple[str, list[Coded]]:
+    def act(self, said: Said, is_asked: bool) -> tuple[str, list[Coded]]:
         """The kind and the items. `is_asked` says that the system has asked about a slot."""
-        kind, coded, has_name = act.kind, [], False
-        for item, said in zip(self._as_meant(act), act.items, strict=True):
-            own = self.item(item, is_asked)
-            is_name = item.op == "=" and any(self._is_name(each) for each in own or ())
-            if own is None or (is_name and has_name):  # only one entity can be the subject
-                self.unused.append(said)
+        coded: list[Coded] = []
+        for original, item in said.items:
+            own = self._about_task(item) if self.is_task else None
+            own = own or self.item(item, is_asked)
+            is_single = item.op == "=" and own and self._takes_one_value(own[0])
+            if own is None or (is_single and any(self._are_rivals(own[0], each) for each in coded)):
+                self.unused.append(original)
                 continue
             if any(map(self.is_absent, own)):
-                self.unused.append(said)
-            has_name = has_name or is_name
+                self.unused.append(original)
             coded += [each for each in own if each not in coded]
         if len(coded) > MAX_ITEMS:
             raise GnnqError(f"An act can have at most {MAX_ITEMS} items.")
-        return "negate" if kind == "deny" and not act.items else kind, coded
+        return said.kind, coded
 
-    def _as_meant(self, act: Act) -> list[Item]:
-        """`confirm` asks about its slots. `deny` refuses, but in `deny(s=a,s=b)` it corrects."""
-        items = list(act.items)
-        if act.kind == "confirm":
-            return [
-                i if key(i.slot) == "name" or i.value is None else self._asked(i) for i in items
-            ]
-        if act.kind != "deny":
-            return items
-        is_pair = len(items) == 2 and key(items[0].slot) == key(items[1].slot) != "name"
-        is_correction = is_pair and items[0].op == items[1].op == "=" and items[0] != items[1]
-        denied = items[:1] if is_correction else items
-        flipped = [Item(each.slot, each.value, op=OPPOSITES[each.op]) for each in denied]
-        return flipped + items[len(denied) :]
+    def _about_task(self, item: Item) -> list[Coded] | None:
+        """An item that the router has marked, or a question about a transaction that was made."""
+        if item.slot == TOPIC_MARK:
+            return [_coded(TOPIC, NO_VALUE)]
+        if item.slot == INTENT_MARK:
+            names = [each.name for each in self.domain.transactions]
+            place = names.index(item.value) if item.value in names else 0
+            return [_coded(TRANSACTION, place, OPS[item.op])]
+        column = place_of(item.slot, self.domain)
+        is_column = column is not None and column < len(self.domain.slots)
+        if item.value is None and not is_column and slot_name(item.slot) in self.receipt:
+            self.asked_of_receipt.append(slot_name(item.slot))
+            return [_coded(RECEIPT, NO_VALUE)]
+        return None
 
-    def _asked(self, item: Item) -> Item:
-        """A bound on ranges asks for the number itself."""
-        place = place_of(item.slot, self.domain)
-        is_bound = place in self.book.exact and item.op not in ("=", "!=")
-        return Item(self.domain.slots[self.book.exact[place]].name if is_bound else item.slot)  # type: ignore[index]
+    def _takes_one_value(self, item: Coded) -> bool:
+        """Only one entity can be the subject, and a parameter has one value."""
+        is_name = item[1] == len(self.domain.constraints) and item[2] == Op.EQUAL
+        return (is_name or item[1] >= len(self.domain.slots)) and item[0] not in (
+            NO_VALUE,
+            DONTCARE,
+        )
 
-    def _is_name(self, item: Coded) -> bool:
-        return item[1] == len(self.domain.constraints) and item[0] not in (NO_VALUE, DONTCARE)
+    def _are_rivals(self, one: Coded, other: Coded) -> bool:
+        return one[1] == other[1] and one != other and self._takes_one_value(other)
 
     def is_absent(self, item: Coded) -> bool:
         value, place, op = item[:3]
-        if value < 0 or op != Op.EQUAL:
+        if value < 0 or op != Op.EQUAL or not 0 <= place < len(self.domain.slots):
             return value == UNKNOWN
         return place not in self.book.occurs or not self.book.occurs[place][value]
 
@@ -114,6 +134,8 @@ class Coder:
         if place is None:
             is_answer = is_asked and not item.slot and word == "dontcare" and item.op == "="
             return [_coded(NO_SLOT, DONTCARE)] if is_answer else None
+        if place >= len(domain.slots):
+            return None if item.value is None else [self._parameter(place, item)]
         if item.value is None:
             return [_coded(place, NO_VALUE)]
         place = self.book.searched_through.get(place, place)
@@ -124,6 +146,19 @@ class Coder:
         if slot.name in domain.numbers and (found := self._by_number(place, item, keep)):
             return found
         return self._by_word(place, slot, item)
+
+    def _parameter(self, place: int, item: Item) -> Coded:
+        """Whatever is no good value makes the system ask again, lest an earlier one be used."""
+        slot, text = self.domain.all_slots[place], clean(str(item.value))
+        if item.op == "=" and key(text) == "dontcare":
+            return _coded(place, DONTCARE)
+        if item.op == "=" and slot.type == "text" and 0 < len(text) <= LONGEST_TEXT:
+            return _coded(place, NUMBER, Op.EQUAL, self._text_number(text))
+        if item.op == "=" and slot.type is None:
+            return _coded(place, slot.codes.get(key(own_spelling(text, slot)), UNKNOWN))
+        is_number = item.op == "=" and slot.type != "text"
+        number = read_parameter(slot, text) if is_number else None
+        return _coded(place, UNKNOWN) if number is None else _coded(place, NUMBER, Op.EQUAL, number)
 
     def _by_word(self, place: int, slot: Slot, item: Item) -> list[Coded] | None:
         assert item.value is not None
@@ -174,9 +209,12 @@ class Coder:
         return None if self.domain.cells[row, place] != code or np.isnan(number) else number
 
     def _unknown(self, place: int, text: str) -> Coded:
+        return _coded(self.book.exact.get(place, place), UNKNOWN, Op.EQUAL, self._text_number(text))
+
+    def _text_number(self, text: str) -> int:
         if text not in self.texts:
             self.texts.append(text)
-        return _coded(self.book.exact.get(place, place), UNKNOWN, Op.EQUAL, self.texts.index(text))
+        return self.texts.index(text)
 
 
 def _coded(place: int, value: int, op: int = Op.EQUAL, number: float = 0.0) -> Coded:

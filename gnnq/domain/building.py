@@ -15,6 +15,7 @@ from gnnq.domain.filters import rows_where
 from gnnq.domain.lists import member_column, with_members
 from gnnq.domain.names import unique_names
 from gnnq.domain.numbers import Bins, Numbers, labels
+from gnnq.domain.parameters import form, with_transactions
 from gnnq.domain.roles import Roles
 from gnnq.domain.schema import Schema, domain_name, settings_for
 from gnnq.domain.spelling import BLANKS, NO, YES, category, slot_name
@@ -46,8 +47,20 @@ def read_domain(source: Path | pd.DataFrame, **changes: Any) -> Reading:
         raise GnnqError(f"A domain is a name, a path or a DataFrame, not {type(source).__name__}.")
     settings, from_ontology = settings_for(source)
     schema = validate(Schema, settings | changes, source)
+    if schema.links or schema.domains:
+        raise GnnqError(f"{source} has domains or links, so it cannot have other settings.")
+    if schema.table is None:
+        return _form(domain_name(source), schema, source)
     frame = read_table(Path(schema.table or ""), schema.sheet)
     return _build(domain_name(source), frame, schema, from_ontology)
+
+
+def _form(name: str, schema: Schema, source: Path) -> Reading:
+    wording = Schema(kind=schema.kind, synonyms=schema.synonyms, aliases=schema.aliases)
+    if dataclasses.replace(schema, transactions={}) != wording:
+        raise GnnqError(f"{source} has settings for a table. Add a line 'table: FILE'.")
+    domain = with_transactions(form(name, schema.kind or name), schema.transactions, source)
+    return Reading(dataclasses.replace(domain, **_wording(domain, schema)), schema, {}, [])
 
 
 def _build(name: str, frame: pd.DataFrame, schema: Schema, from_ontology: bool) -> Reading:
@@ -66,7 +79,12 @@ def _build(name: str, frame: pd.DataFrame, schema: Schema, from_ontology: bool) 
     listed = {slot_name(slot): values for slot, values in schema.values.items()}
 
     unnamed = Column([""], np.zeros_like(columns[roles.constraints[0]].codes))
-    names, shared = unique_names(columns.get(roles.name or "", unnamed), list(used.values()), kind)
+    named = columns.get(roles.name or "", unnamed)
+    names, shared = unique_names(named, list(used.values()), kind)
+    if not schema.unique_names:
+        is_own = [key(word) not in ("", "none") for word in named.words]
+        pairs = zip(named.codes.tolist(), names, strict=True)
+        names, shared = [named.words[code] if is_own[code] else new for code, new in pairs], 0
     if shared:
         notes.append(f"{shared} rows share a name with another, so their names are extended.")
     cells, values, bins = {"name": names}, {"name": names}, {}
@@ -108,8 +126,10 @@ def _build(name: str, frame: pd.DataFrame, schema: Schema, from_ontology: bool) 
         slots=tuple(with_members(each) if each.name in lists else each for each in domain.slots),
         bins=bins,
         required=tuple(searched[roles.column(heading)] for heading in schema.required),
-        **_wording(domain, schema),
+        name_column=roles.name or "name",
     )
+    domain = with_transactions(domain, schema.transactions, source)
+    domain = dataclasses.replace(domain, **_wording(domain, schema))
     return Reading(domain, roles.complete(kind), reasons, notes)
 
 
@@ -137,7 +157,7 @@ def _wording(domain: Domain, schema: Schema) -> dict[str, Any]:
 
     def slot_of(heading: str) -> Slot:
         if key(slot_name(heading)) not in domain.places:
-            raise unknown("slot among the synonyms or aliases:", heading, domain.requestable)
+            raise unknown("slot among the synonyms or aliases:", heading, domain.places)
         return domain.slot(slot_name(heading))
 
     synonyms: dict[str, dict[str, list[str]]] = {}

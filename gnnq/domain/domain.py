@@ -4,7 +4,7 @@ import hashlib
 import json
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
@@ -18,6 +18,8 @@ MAX_CONSTRAINTS = 64
 MAX_INFORMABLE = MAX_CONSTRAINTS + 8
 MAX_SLOTS = 128
 MAX_ROWS = 1_000_000
+MAX_DOMAINS = 64
+MAX_TRANSACTIONS = 8  # in each domain
 
 NOT_AVAILABLE = "not available"
 MISSING = (NOT_AVAILABLE, "")
@@ -44,6 +46,7 @@ class Role(IntEnum):
     NAME = 1
     INFORMABLE = 2  # tracked, but never part of a search
     DETAIL = 3
+    PARAMETER = 4  # of a transaction, and no column of the table
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,8 @@ class Slot:
 
     `words` holds the ontology's `size` values, then those that only the table has, and from
     `present` on the spellings of a missing value. In a column of lists, the values are the members,
-    each cell with several is one more word, and `members` has each word's codes.
+    each cell with several is one more word, and `members` has each word's codes. A parameter
+    has a `type`, unless it is a choice among its words.
     """
 
     name: str
@@ -61,6 +65,7 @@ class Slot:
     size: int
     present: int
     members: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
+    type: str | None = None
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -74,11 +79,30 @@ class Slot:
     @cached_property
     def yes_no(self) -> tuple[int, int] | None:
         """The codes that a bare "yes" and "no" stand for, if the slot is binary."""
-        if self.role == Role.CONSTRAINT and self.size == 2:
+        if self.role in (Role.CONSTRAINT, Role.PARAMETER) and self.size == 2:
             for yes, no in (("1", "0"), ("yes", "no")):
                 if {yes, no} == set(self.values):
                     return self.codes[yes], self.codes[no]
         return None
+
+
+@dataclass(frozen=True)
+class Transaction:
+    """Something that the host does for the user, such as a booking.
+
+    Attributes:
+        name: What it is called.
+        parameters: The names of its parameters.
+        optional: Those that may be left out.
+        one_of: Those of which at least one is needed.
+        read_back: Whether it is always read back to the user first.
+    """
+
+    name: str
+    parameters: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    one_of: tuple[str, ...] = ()
+    read_back: bool = True
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +121,11 @@ class Domain:
         bins: The constraint slots whose values are ranges.
         numbers: The values of the slots that hold numbers, times or dates, to compare them by.
         required: The constraint slots that are asked about before any offer.
+        name_column: The heading under which the table has the names.
+        transactions: What can be done with an entity. With no rows, the domain is a form.
+        parameters: Those of all its transactions.
         domains: If it is made of several domains, those. It then has no slots of its own.
+        links: For a slot such as `taxi.destination`, those whose value it may take over.
     """
 
     name: str
@@ -111,7 +139,11 @@ class Domain:
     bins: Mapping[str, Bins] = field(default_factory=dict)
     numbers: Mapping[str, Numbers] = field(default_factory=dict)
     required: tuple[str, ...] = ()
+    name_column: str = "name"
+    transactions: tuple[Transaction, ...] = ()
+    parameters: tuple[Slot, ...] = ()
     domains: Mapping[str, "Domain"] = field(default_factory=dict)
+    links: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
     def from_columns(
@@ -164,14 +196,24 @@ class Domain:
         return tuple(self.domains.values()) or (self,)
 
     @cached_property
+    def is_task(self) -> bool:
+        """Whether it is more than the search of one table."""
+        return bool(self.domains or self.transactions)
+
+    @cached_property
+    def all_slots(self) -> tuple[Slot, ...]:
+        return self.slots + self.parameters
+
+    @cached_property
     def constraints(self) -> tuple[str, ...]:
         """The names of the constraint slots, one for each S-node of the graph."""
         return tuple(slot.name for slot in self.slots if slot.role == Role.CONSTRAINT)
 
     @cached_property
     def places(self) -> dict[str, int]:
-        """Each slot's place in `slots`, by the `key` of its name."""
-        return {key(slot.name): place for place, slot in enumerate(self.slots)}
+        """Each slot's place in `all_slots`, by the `key` of its name."""
+        places = {key(slot.name): place for place, slot in enumerate(self.all_slots)}
+        return {key(self.name_column): places["name"]} | places if len(self) else places
 
     @cached_property
     def fingerprint(self) -> str:
@@ -180,6 +222,11 @@ class Domain:
         digest = hashlib.sha256(json.dumps([slots, self.requestable, self.informable]).encode())
         if extras := [*self.required, *(slot.members for slot in self.slots if slot.members)]:
             digest.update(json.dumps(extras).encode())
+        if self.is_task:
+            parts = {name: each.fingerprint for name, each in self.domains.items()}
+            types = [(each.name, each.type, each.words) for each in self.parameters]
+            tasks = [parts, dict(self.links), types, list(map(astuple, self.transactions))]
+            digest.update(json.dumps(tasks).encode())
         digest.update(self.cells.astype("<i4").tobytes())
         return digest.hexdigest()[:16]
 
@@ -188,7 +235,7 @@ class Domain:
         return self.fingerprint in BENCHMARK.values()
 
     def slot(self, name: str) -> Slot:
-        return self.slots[self.places[key(name)]]
+        return self.all_slots[self.places[key(name)]]
 
     def exact_slot(self, name: str) -> str:
         """The column that a slot of ranges comes from. Any other slot is its own."""
@@ -204,6 +251,8 @@ class Domain:
         return len(self.cells)
 
     def __repr__(self) -> str:
+        if self.domains:
+            return f"Domain({self.name!r}, domains={list(self.domains)})"
         return f"Domain({self.name!r}, rows={len(self)}, constraints={list(self.constraints)})"
 
 

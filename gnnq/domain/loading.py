@@ -6,18 +6,23 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
-from gnnq.domain.domain import BENCHMARK, Domain
+from gnnq.domain.domain import BENCHMARK, MAX_DOMAINS, Domain
+from gnnq.domain.downloads import data_folder, multiwoz_table
 from gnnq.domain.generated import generate_domain
-from gnnq.domain.pydial import data_folder, read_benchmark
+from gnnq.domain.pydial import read_benchmark
 from gnnq.errors import GnnqError, unknown
+from gnnq.files import validate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from gnnq.domain.building import Reading
+
 DomainLike: TypeAlias = Union[str, os.PathLike[str], Domain, "DataFrame"]
 
 DEFAULT_DOMAIN = "demo-restaurants"
-DEMOS = {path.stem: path for path in sorted((Path(__file__).parent / "demo").glob("*.yaml"))}
+DEMOS = {path.stem: path for path in sorted((Path(__file__).parent / "demo").glob("demo-*.yaml"))}
+MULTIWOZ = Path(__file__).parent / "multiwoz" / "MultiWOZ.yaml"
 
 
 def load_domain(source: DomainLike = "demo-restaurants", **schema: Any) -> Domain:
@@ -25,11 +30,13 @@ def load_domain(source: DomainLike = "demo-restaurants", **schema: Any) -> Domai
 
     Args:
         source: One of
-            - "demo-restaurants" or "demo-laptops", which come with gnnq;
+            - "demo-restaurants", "demo-laptops" or "demo-city", which come with gnnq;
+            - "MultiWOZ", whose tables are in the data folder;
             - the name of a PyDial domain in the data folder, such as "CamRestaurants";
             - "generated-0", "generated-1", ...: invented domains of many shapes;
             - a table (CSV, TSV, Excel, JSON, SQLite or a DataFrame), whose ontology is inferred;
-            - an ontology file beside its table, or a YAML file from `gnnq domain check`.
+            - an ontology file beside its table, or a YAML file from `gnnq domain check`;
+            - a YAML file of a form, or of several domains.
         schema: For a table, any setting of that YAML file, such as `constraints=["area", "food"]`.
     """
     if isinstance(source, Domain):
@@ -40,9 +47,42 @@ def load_domain(source: DomainLike = "demo-restaurants", **schema: Any) -> Domai
         source = locate(source)
         if not schema and (domain := _shipped(source, _stamp(source))) is not None:
             return domain
-    from gnnq.domain.building import read_domain
+    return read(source, **schema)[0]
 
-    return read_domain(source, **schema).domain
+
+def read(source: "Path | DataFrame", **schema: Any) -> tuple[Domain, list["Reading"]]:
+    """The domain, and an account of each of its parts."""
+    from gnnq.domain.building import read_domain
+    from gnnq.domain.joining import join
+    from gnnq.domain.schema import Schema, domain_name, settings_for
+
+    settings = settings_for(source)[0] if _is_yaml(source) else {}  # type: ignore[arg-type]
+    if "domains" not in settings or not isinstance(source, Path):
+        reading = read_domain(source, **schema)
+        return reading.domain, [reading]
+    several = validate(Schema, settings | schema, source)
+    if several != Schema(domains=several.domains, links=several.links):
+        raise GnnqError(f"{source} lists domains, so its only other setting is links.")
+    if len(several.domains) > MAX_DOMAINS:
+        raise GnnqError(f"{source} has more than {MAX_DOMAINS} domains, which is the limit.")
+    readings = {}
+    for name, each in several.domains.items():
+        beside = source.parent / Path(each.replace("\\", "/")).expanduser()
+        path = locate(beside if beside.suffix or beside.exists() else each)
+        own = settings_for(path)[0] if _is_yaml(path) else {}
+        if "domains" in own:
+            raise GnnqError(
+                f"{source} lists {each}, which lists domains too. Files cannot nest or cycle."
+            )
+        is_fetched = path.parent == MULTIWOZ.parent and "table" in own
+        table = {"table": str(multiwoz_table(Path(own["table"]).name))} if is_fetched else {}
+        readings[name] = read_domain(path, **table)
+    parts = {name: each.domain for name, each in readings.items()}
+    return join(domain_name(source), parts, several.links, source), list(readings.values())
+
+
+def _is_yaml(source: object) -> bool:
+    return isinstance(source, Path) and source.suffix.lower() in (".yaml", ".yml")
 
 
 def locate(source: str | os.PathLike[str]) -> Path:
@@ -50,6 +90,8 @@ def locate(source: str | os.PathLike[str]) -> Path:
     name, folder = str(source), data_folder()
     if name in DEMOS:
         return DEMOS[name]
+    if name.casefold() == "multiwoz":
+        return MULTIWOZ
     for path in (Path(source).expanduser(), folder / f"{name}-rules.json"):
         if path.is_file():
             if name in BENCHMARK and _shipped(path, _stamp(path)) is None:
@@ -69,7 +111,10 @@ def locate(source: str | os.PathLike[str]) -> Path:
         raise GnnqError(f"There is no file {name}.")
     present = [path.name.removesuffix("-rules.json") for path in folder.glob("*-rules.json")]
     raise unknown(
-        "domain", name, dict.fromkeys([*DEMOS, *BENCHMARK, *present]), "A path works too."
+        "domain",
+        name,
+        dict.fromkeys([*DEMOS, *BENCHMARK, "MultiWOZ", *present]),
+        "A path works too.",
     )
 
 
@@ -87,6 +132,4 @@ def _shipped(path: Path, stamp: object) -> Domain | None:
     """A demo or benchmark domain, read once. None if the file is anything else."""
     if path not in DEMOS.values():
         return read_benchmark(path)
-    from gnnq.domain.building import read_domain
-
-    return read_domain(path).domain
+    return read(path)[0]

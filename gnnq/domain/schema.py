@@ -4,12 +4,14 @@ import dataclasses
 import json
 import os
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import yaml
 
+from gnnq.domain.parameters import TransactionSchema
 from gnnq.domain.tables import SUFFIXES, read_json, read_text
 from gnnq.errors import GnnqError
 from gnnq.files import MAX_SETTINGS_BYTES, validate
@@ -36,6 +38,10 @@ class Schema:
         values: A slot's values, if users may name some that no row has.
         synonyms: Other ways to say a value, as `{slot: {value: [words]}}`.
         aliases: Other names for a slot, as `{slot: [words]}`.
+        unique_names: Tell namesakes apart by extending their names.
+        transactions: What the host can do for the user, by name. Without a table, it is a form.
+        domains: In place of all the above, several domains by name: a file or a built-in one each.
+        links: With `domains`, `{domain.slot: [the slots whose value it may take over]}`.
     """
 
     table: str | None = None
@@ -52,6 +58,10 @@ class Schema:
     values: dict[str, list[str]] = field(default_factory=dict)
     synonyms: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     aliases: dict[str, list[str]] = field(default_factory=dict)
+    unique_names: bool = True
+    transactions: dict[str, TransactionSchema] = field(default_factory=dict)
+    domains: dict[str, str] = field(default_factory=dict)
+    links: dict[str, list[str]] = field(default_factory=dict)
 
     def to_yaml(self, folder: Path) -> str:
         """The text of a file in `folder`."""
@@ -60,7 +70,10 @@ class Schema:
             for k, v in dataclasses.asdict(self).items()
             if v or (v == [] and k not in ("required", "where"))
         }
-        settings["table"] = Path(os.path.relpath(self.table or "", folder)).as_posix()
+        settings.pop("unique_names", None)
+        settings |= {} if self.unique_names else {"unique_names": False}
+        if self.table:
+            settings["table"] = Path(os.path.relpath(self.table, folder)).as_posix()
         text = yaml.safe_dump(
             settings, default_flow_style=None, sort_keys=False, allow_unicode=True
         )
@@ -68,7 +81,8 @@ class Schema:
             "synonyms": "# synonyms: {SLOT: {VALUE: [another way to say it]}}\n",
             "aliases": "# aliases: {SLOT: [another name for it]}\n",
         }
-        return text + "".join(hint for name, hint in hints.items() if name not in settings)
+        unused = (hint for name, hint in hints.items() if name not in settings and self.table)
+        return text + "".join(unused)
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -78,6 +92,13 @@ class _TextLoader(yaml.BaseLoader):
         if self.check_event(yaml.AliasEvent):
             raise yaml.YAMLError("references (*name) are not supported")
         return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        names = [name.value for name, _ in node.value if isinstance(name.value, str)]
+        for name, count in Counter(names).items():
+            if count > 1:
+                raise yaml.YAMLError(f"{name!r} is there twice")
+        return super().construct_mapping(node, deep)
 
 
 def settings_for(path: Path) -> tuple[dict[str, Any], bool]:
@@ -102,8 +123,12 @@ def _read_yaml(path: Path) -> dict[str, Any]:
         raise GnnqError(f"Cannot read {path}: {' '.join(str(error).split())}") from error
     if isinstance(data, dict):
         data = {name.lower(): value for name, value in data.items() if value != ""}
-    table = validate(Schema, data, path).table
-    if table is None:
+    if isinstance(data, dict) and isinstance(listed := data.get("transactions"), dict):
+        data["transactions"] = {name: each or {} for name, each in listed.items()}
+    schema = validate(Schema, data, path)
+    if (table := schema.table) is None:
+        if schema.domains or schema.transactions:
+            return data
         raise GnnqError(f"{path} does not say where the entities are. Add a line 'table: FILE'.")
     return data | {"table": str(path.parent / Path(table.replace("\\", "/")).expanduser())}
 

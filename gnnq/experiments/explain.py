@@ -2,14 +2,20 @@
 
 import base64
 from html import escape
+from typing import Any
 
+import numpy as np
 import torch
 from matplotlib.figure import Figure
 
 from gnnq.dialogue.compiled import Array
+from gnnq.dialogue.system import System
+from gnnq.dialogue.typed_graph import TypedGraph
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError
 from gnnq.evaluation import Transcript, Turn
+from gnnq.experiments.drawing import LEGEND, draw_graph, node_label
+from gnnq.graph import in_play
 from gnnq.policy.base import Policy
 from gnnq.policy.neural import NeuralPolicy
 from gnnq.training.pictures import draw_matrix, edge_figure, to_png
@@ -17,7 +23,7 @@ from gnnq.training.pictures import draw_matrix, edge_figure, to_png
 STYLE = """
 body { font: 15px/1.4 sans-serif; max-width: 68rem; margin: auto; padding: 1rem }
 section { border-top: 1px solid #ccd; margin-top: 1.5rem }
-code { overflow-wrap: anywhere } img { max-width: 100% }
+code { overflow-wrap: anywhere } img, svg { max-width: 100%; height: auto }
 h3 { margin: .6rem 0 .2rem; font-size: 1em }
 .columns { display: flex; flex-wrap: wrap; gap: 0 2.5rem; align-items: start }
 td { padding: 0 .6rem 0 0 } td:nth-child(2) { text-align: right } meter { width: 5rem }
@@ -32,20 +38,36 @@ def has_attention(policy: Policy) -> bool:
     )
 
 
-def attention(policy: Policy, turn: Turn) -> Array:
-    """The share that each node gives to each other, `[steps, target, source]`."""
+def graph_of_turn(
+    policy: Policy, turn: Turn, domain: Domain
+) -> tuple[TypedGraph, Any, Array | None]:
+    """The whole graph, the part in play, and any attention on its edges as `[steps, edges]`."""
+    layout = System(domain, 1, policy.action_set).layout(policy.features_on(domain))
+    own = in_play(torch.tensor(turn.observation)[None], layout.graph, layout.widths)
     if not (isinstance(policy, NeuralPolicy) and has_attention(policy)):
-        raise GnnqError(f"{policy.name} has no attention. gnn-a and gnn-a-c do.")
+        return layout.graph, own, None
     with torch.inference_mode():
-        return policy.network.message_shares(torch.tensor(turn.observation)[None])[0].numpy()  # type: ignore[operator]
+        return layout.graph, own, policy.network.message_shares(own).numpy()  # type: ignore[operator]
+
+
+def attention(policy: Policy, turn: Turn, domain: Domain) -> Array:
+    """The share that each node in play gives to each other, `[steps, target, source]`."""
+    _, own, shares = graph_of_turn(policy, turn, domain)
+    if shares is None:
+        raise GnnqError(f"{policy.name} has no attention. gnn-a and gnn-a-c do.")
+    matrices = np.zeros((len(shares), len(own.nodes), len(own.nodes)), np.float32)
+    matrices[:, own.edge_index[1], own.edge_index[0]] = shares
+    return matrices
 
 
 def attention_figure(policy: Policy, turn: Turn, domain: Domain) -> Figure:
     """A turn's attention in each round: Figure 3 of Chen et al. (2018)."""
-    matrices, side = attention(policy, turn), 2.2 + 0.36 * len(domain.constraints)
+    matrices, (graph, own, _) = attention(policy, turn, domain), graph_of_turn(policy, turn, domain)
+    names = [node_label(graph.nodes[each], domain) for each in own.nodes[1:]]
+    side = 2.2 + 0.36 * len(names)
     figure = Figure((side * len(matrices), side), layout="constrained")
     for step, axes in enumerate(figure.subplots(1, len(matrices), squeeze=False)[0]):
-        draw_matrix(axes, matrices[step], domain.constraints, f"Attention, round {step + 1}")
+        draw_matrix(axes, matrices[step], names, f"Attention, round {step + 1}")
     return figure
 
 
@@ -61,6 +83,7 @@ def page(policy: Policy, domain: Domain, played: Transcript) -> str:
         f"<h1>{title}</h1>",
         f"<p>The user's goal: <code>{escape(played.goal)}</code></p>",
         f"<p>{outcome} in {len(played.turns)} turns, reward {played.reward:g}.</p>",
+        f"<p>{LEGEND}</p>",
     ]
     if isinstance(policy, NeuralPolicy) and policy.record.architecture.learn_edges:
         parts.append(
@@ -82,9 +105,12 @@ def _turn(policy: Policy, domain: Domain, number: int, turn: Turn) -> str:
             "Q-values of the best allowed actions", sorted(values, key=lambda each: -each[1])[:6]
         )
     )
-    picture = (
-        _image(attention_figure(policy, turn, domain), "attention") if has_attention(policy) else ""
-    )
+    graph, own, shares = graph_of_turn(policy, turn, domain)
+    names = graph.action_names
+    chosen = graph.actions["node"][names.index(turn.action)] if turn.action in names else None
+    picture = draw_graph(graph, domain, own, None if shares is None else shares.mean(0), chosen)
+    if shares is not None and graph.is_plain:
+        picture += _image(attention_figure(policy, turn, domain), "attention")
     action = f"({turn.action})" if turn.action else ""
     return (
         f"<section><h2>Turn {number}</h2><p>User: <code>{escape(turn.user)}</code><br>"

@@ -4,15 +4,17 @@ import copy
 import re
 from typing import Any, Self
 
-from gnnq.dialogue.interpreter import Reply
+from gnnq.dialogue.listener import QUESTIONS
 from gnnq.dialogue.notation import KINDS, Act, parse
+from gnnq.dialogue.reply import Reply
 from gnnq.domain import DomainLike
+from gnnq.language.tasks import TaskParser
 from gnnq.language.understanding import Parser
 from gnnq.language.wording import say
 from gnnq.policy.folders import PolicyLike
 from gnnq.policy.loading import load
 
-_RAW_ACT = re.compile(rf"\s*({'|'.join(KINDS)}|restart)\(", re.IGNORECASE)
+_RAW_ACT = re.compile(rf"\s*({'|'.join(KINDS)}|restart|intend|cancel)\(", re.IGNORECASE)
 
 
 class Chat:
@@ -32,7 +34,7 @@ class Chat:
         state: str | dict[str, Any] | None = None,
     ) -> None:
         self.dialogue = load(policy).start(domain, seed=seed, state=state)
-        self.parser = Parser(self.dialogue.domain)
+        self.parser = (TaskParser if self.dialogue.domain.is_task else Parser)(self.dialogue.domain)
         self.nbest: list[tuple[Act, float]] = []
         self.reply: Reply = self.dialogue.reply
         self.greeting = say("hello", (), self.dialogue.domain)
@@ -50,18 +52,32 @@ class Chat:
         return copy.deepcopy(self)
 
     def respond(self, text: str) -> str:
-        is_question = self.reply.kind in ("request", "confirm", "select")
-        asked = self.reply.items[0].slot if is_question else None
-        self.nbest = (
-            [(parse(text), 1.0)] if _RAW_ACT.match(text) else self.parser.parse(text, asked)
-        )
-        if self.nbest[0][0].kind == "null" and not _RAW_ACT.match(text):
-            again = (
-                say(self.reply.kind, self.reply.items, self.dialogue.domain) if is_question else ""
-            )
-            return f"Sorry, I did not understand that. {again}".strip()
+        is_raw, is_question = _RAW_ACT.match(text), self.reply.kind in (*QUESTIONS, "propose")
+        self.nbest = [(parse(text), 1.0)] if is_raw else self._understand(text)
+        if self.nbest[0][0].kind == "null" and not is_raw:
+            return f"Sorry, I did not understand that. {self._said() * is_question}".strip()
         self.reply = self.dialogue.respond(self.nbest)
-        reply, stated = self.reply, set(map(str, self.reply.items))
-        ignored = [each for each in reply.ignored if each not in stated]
-        aside = f"(I cannot search by {', '.join(ignored)}.) " if ignored else ""
-        return aside + say(reply.kind, reply.items, self.dialogue.domain, reply.relax)
+        stated = set(map(str, self.reply.items))
+        ignored = [
+            each
+            for each in self.reply.ignored
+            if each.split(".", 1)[-1] not in stated and each not in stated
+        ]
+        return f"(I cannot use {', '.join(ignored)}.) " * bool(ignored) + self._said()
+
+    def resolve(self, success: bool, /, **details: object) -> str:
+        """Tell how the transaction in `reply.call` went."""
+        self.reply = self.dialogue.resolve(success, **details)
+        return self._said()
+
+    def _understand(self, text: str) -> list[tuple[Act, float]]:
+        if isinstance(self.parser, TaskParser):
+            return self.parser.parse(text, self.reply, self.dialogue.details)
+        is_question = self.reply.kind in QUESTIONS
+        return self.parser.parse(text, self.reply.items[0].slot if is_question else None)
+
+    def _said(self) -> str:
+        reply, domain = self.reply, self.dialogue.domain
+        return say(
+            reply.kind, reply.items, domain.domains.get(reply.domain or "", domain), reply.relax
+        )

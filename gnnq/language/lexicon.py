@@ -22,7 +22,19 @@ COMMON = frozenset(
     with without would yes you""".split()  # noqa: SIM905
 )
 _WORD = re.compile(r"[$£€]?\d+(?:[.,:]\d+)*(?: ?[ap]m\b)?(?!\w)|\w+(?:'\w+)?[+#]*")
-_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+NUMBER_WORDS = (
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+)
 _PRICE_ORDERS = {"cheapest": "lowest", "leastexpensive": "lowest", "mostexpensive": "highest"}
 _USUAL_ALIASES = {
     "addr|address": ["address", "where is it", "located"],
@@ -59,7 +71,9 @@ class Lexicon:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.phrases: dict[str, list[Item]] = defaultdict(list)
-        for slot in sorted(domain.slots, key=lambda each: -each.role):  # "price" asks for the exact
+        for slot in sorted(
+            domain.slots if len(domain) else (), key=lambda each: -each.role
+        ):  # "price" asks for the exact
             self._learn(self._names_of(slot), Item(slot.name))
             for value in slot.values:
                 own = [] if slot.yes_no else [value, value.lower().removeprefix("the ")]
@@ -113,8 +127,8 @@ class Lexicon:
     def _match(self, words: list[str], start: int, stop: int, asked: str | None) -> Mention | None:
         span, phrase = words[start:stop], "".join(words[start:stop])
         meanings, similarity = self.phrases.get(phrase, []), 1.0
-        if phrase in _NUMBERS and not meanings:
-            phrase = str(_NUMBERS.index(phrase))
+        if phrase in NUMBER_WORDS and not meanings:
+            phrase = str(NUMBER_WORDS.index(phrase))
             meanings = self.phrases.get(phrase, [])
         if set(span) <= COMMON or phrase.isdigit():  # "good" or "2" counts only if its slot is up
             meanings = [m for m in meanings if not m.value or self._is_topic(m.slot, words, asked)]

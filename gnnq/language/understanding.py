@@ -73,7 +73,7 @@ class Parser:
             before = words[max(0, mention.start - 3) : mention.start]
             options = (
                 [each for each in mention.values if self.lexicon.names(each.slot, after)]
-                or [each for each in mention.values if _follows_its_preposition(each, before)]
+                or [each for each in mention.values if follows_its_preposition(each, before)]
                 or [each for each in mention.values if self.lexicon.names(each.slot, before)]
                 or [each for each in mention.values if each.slot == asked]
                 or [each for each in mention.values if each.slot != "name"]
@@ -119,7 +119,7 @@ class Parser:
         return Item(mention.slots[0])
 
 
-def _follows_its_preposition(item: Item, before: list[str]) -> bool:
+def follows_its_preposition(item: Item, before: list[str]) -> bool:
     slots = _PREPOSITIONS.get(before[-1]) if before else None
     return bool(slots and re.match(slots, item.slot))
 

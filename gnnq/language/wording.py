@@ -5,17 +5,42 @@ from itertools import groupby
 
 from gnnq.dialogue.notation import ORDERS, Item
 from gnnq.domain import Domain
-from gnnq.domain.domain import MISSING
+from gnnq.domain.domain import MISSING, key
 
 _BOUNDS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 _TIME_BOUNDS = {"<": "before", "<=": "no later than", ">": "after", ">=": "no earlier than"}
+_QUESTIONS = {
+    "integer": "How many {}?",
+    "number": "What is the {}?",
+    "time": "What {} would you like (such as 18:30)?",
+    "date": "What {} date would you like (YYYY-MM-DD)?",
+    "text": "What is the {}?",
+}
+_TRANSACTIONS = {
+    "propose": "Shall I {}?",
+    "call": "One moment, while I {}.",
+    "succeeded": "That is done{}.",
+    "failed": "Sorry, that did not work{}. Would you like to change something?",
+}
 
 
 def say(kind: str, items: Sequence[Item], domain: Domain, relax: Sequence[str] = ()) -> str:
+    if items and items[0].slot in ("domain", "transaction") and items[0].slot not in domain.places:
+        choices = _listed(
+            [str(item.value) for item in items if item.value] or [*domain.domains], "or"
+        )
+        return f"Which would you like: {choices}?"
+    if kind in _TRANSACTIONS:
+        return _transaction(kind, items, domain)
+    if kind == "hello" and domain.is_task and not len(domain):
+        topics = [*domain.domains] or [f"the {domain.kind}"]
+        return f"Hello! I can help with {_listed(topics, 'and')}. What would you like?"
     if kind == "request":
         slot = domain.slot(items[0].slot)
         if slot.yes_no:
             return f"{label(slot.name, domain).capitalize()}: yes or no?"
+        if slot.type:
+            return _QUESTIONS[slot.type].format(label(slot.name, domain))
         choices = f" ({_listed(slot.values, 'or')})" if slot.size <= 6 else ""
         return f"What {label(slot.name, domain)} would you like{choices}?"
     if kind == "confirm":
@@ -37,9 +62,21 @@ def label(slot: str, domain: Domain) -> str:
     return aliases[0] if aliases else {"addr": "address"}.get(slot, slot.replace("_", " "))
 
 
+def _transaction(kind: str, items: Sequence[Item], domain: Domain) -> str:
+    name, *rest = items
+    entity = (
+        rest.pop(0).value if kind in ("propose", "call") and len(domain) else f"the {domain.kind}"
+    )
+    details = "; ".join(f"{label(item.slot, domain)}: {item.value}" for item in rest)
+    what = f"{label(name.slot, domain)} {entity}" if kind in ("propose", "call") else ""
+    return _TRANSACTIONS[kind].format(what + f" ({details})" * bool(details))
+
+
 def _inform(items: Sequence[Item], domain: Domain, relax: Sequence[str]) -> str:
     names = [item for item in items if item.slot == "name"]
     facts = [item for item in items if item.slot != "name"]
+    if not (names and len(domain)):
+        return " ".join(f"The {label(item.slot, domain)} is {item.value}." for item in items)
     if names[0].value != "none":
         details = "; ".join(f"{label(i.slot, domain)}: {_shown(i, domain)}" for i in facts)
         return f"{names[0].value} ({details})." if facts else f"How about {names[0].value}?"
@@ -74,6 +111,8 @@ def _limit(item: Item, domain: Domain) -> str:
 
 
 def _shown(item: Item, domain: Domain) -> str:
+    if key(item.slot) not in domain.places:  # a detail of a transaction
+        return str(item.value)
     slot = domain.slot(item.slot)
     if item.value in MISSING:
         return "not known"

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -13,15 +14,17 @@ from gnnq.dialogue.acts import ACT, Kind, equal
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.fields import from_fields, to_fields
 from gnnq.dialogue.hypotheses import ActLike, NBestLike, as_act, as_nbest, surest_kind
-from gnnq.dialogue.interpreter import Interpreter, Reply, greeting
+from gnnq.dialogue.interpreter import Interpreter
 from gnnq.dialogue.layout import Features
 from gnnq.dialogue.notation import Act, Item
+from gnnq.dialogue.reply import Call, Notes, Reply, greeting
 from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.system import System
 from gnnq.dialogue.turn import RESTATE
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError, check_seed, unknown
 from gnnq.live import snapshots
+from gnnq.live.system_acts import replace_spoken, write_system_act
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -32,10 +35,10 @@ LANE = np.zeros(1, np.int64)
 class Decider(Protocol):
     """What a dialogue needs of its `Policy`."""
 
-    features: Features
     action_set: str
 
     def decide(self, system: System, lanes: Array) -> tuple[Array, Array | None]: ...
+    def features_on(self, domain: Domain) -> Features: ...
     def own_graph(self, data: Any) -> Any: ...
 
 
@@ -66,16 +69,18 @@ class Dialogue:
         streams = np.random.SeedSequence(seed).generate_state(len(domain.parts), np.uint64)
         system.frames["rng"]["state"] = streams
         self.was_overruled = False
+        self._interpreter = Interpreter(system, 0, Notes(secrets.token_hex(16)))
         self.restart()
         if saved is not None:
             self._wanted_alternatives, done = snapshots.restore(self._interpreter, saved)
-            self._last = replace(self._said_again(), action=None, done=done)
+            self._last = replace(self._interpreter.describe(None), done=done)
             self._decided_from = system.save()
 
     def restart(self) -> Reply:
         """Forget everything, and greet again."""
+        self._check_no_call()
         self._system.reset(0)
-        self._interpreter = Interpreter(self._system, 0)
+        self._interpreter.notes = Notes(self._notes.key, self._notes.calls)
         self._decided_from = self._system.save()
         self._wanted_alternatives = False
         self._last = greeting(self.domain)
@@ -95,13 +100,14 @@ class Dialogue:
             heard: The previous system act as it really went out, if the host chose or changed it.
             allowed: The host's own list of allowed actions, in place of our mask.
         """
+        self._check_no_call()
         hypotheses = as_nbest(nbest)
         kind = surest_kind(hypotheses)
         if kind == "restart" or (kind == "repeat" and heard is None and allowed is None):
             ignored = tuple(str(item) for act, _ in hypotheses for item in act.items)
             return replace(self.restart() if kind == "restart" else self._repeat(), ignored=ignored)
         mask = None if allowed is None else self._mask(allowed)
-        before, offered = self._system.save(), len(self._interpreter.offered)
+        before, notes = self._system.save(), copy.copy(self._notes)
         try:
             if heard is not None:
                 self._take_as_spoken(heard)
@@ -111,9 +117,26 @@ class Dialogue:
             self._last = self._answer(mask is None or "bye" in self.allowed)
         except Exception:  # such as that of a rule written in Python
             self._system.restore(before)
-            self._interpreter.offered = dict.fromkeys(self.offered[:offered])
+            self._interpreter.notes = notes
             raise
         return self._last
+
+    def resolve(self, success: bool, /, **details: object) -> Reply:
+        """Tell how the open call went. The user can ask for the `details` of a success again."""
+        self._last = self._interpreter.resolve(success, details)
+        return self._last
+
+    @property
+    def call(self) -> Call | None:
+        """The transaction that the host has yet to run and `resolve`."""
+        return self._notes.call
+
+    @property
+    def details(self) -> list[str]:
+        """The names of what the host has told about the transactions that succeeded."""
+        known = {slot.name for part in self.domain.parts for slot in part.parameters}
+        told = (name for receipt in self._notes.receipts.values() for name in receipt)
+        return [name for name in dict.fromkeys(told) if name not in known]
 
     @property
     def reply(self) -> Reply:
@@ -123,7 +146,7 @@ class Dialogue:
     @property
     def belief(self) -> dict[str, dict[str, float]]:
         """`{slot: {condition: probability}}`, without zeros and without "not mentioned"."""
-        return self._system.beliefs(0)
+        return self._system.beliefs(0, self._notes.texts)
 
     @property
     def wishes(self) -> tuple[Item, ...]:
@@ -133,7 +156,7 @@ class Dialogue:
     @property
     def offered(self) -> list[str]:
         """The names offered so far, in order."""
-        return list(self._interpreter.offered)
+        return list(self._notes.offered)
 
     @property
     def allowed(self) -> list[str]:
@@ -142,12 +165,18 @@ class Dialogue:
 
     @property
     def graph(self) -> "Data":
-        """The state from which the last reply was chosen, as the policy's network takes it."""
+        """The state from which the last reply was chosen, as the policy's network takes it.
+
+        Among several domains, it has the nodes and actions of those that are in play.
+        """
         import torch
 
         from gnnq.graph import to_data
 
-        then, features = System(self.domain, 1, self._system.action_set), self.policy.features
+        then, features = (
+            System(self.domain, 1, self._system.action_set),
+            self.policy.features_on(self.domain),
+        )
         then.restore(self._decided_from)
         observation, mask = then.observe(features, LANE)[0], then.masks[0]
         data = to_data(torch.tensor(observation), then.layout(features), torch.tensor(mask))
@@ -174,6 +203,14 @@ class Dialogue:
         """Shares the policy and the domain, which a dialogue never changes."""
         return copy.copy(self)
 
+    @property
+    def _notes(self) -> Notes:
+        return self._interpreter.notes
+
+    def _check_no_call(self) -> None:
+        if self.call:
+            raise GnnqError(f"The call of {self.call.name} is open. Run it, then call resolve().")
+
     def _starter(self) -> Callable[[], "Dialogue"]:
         return partial(Dialogue, self.policy, self.domain, state=self.to_json())
 
@@ -188,13 +225,8 @@ class Dialogue:
     def _repeat(self) -> Reply:
         if self._last.action is None and self._interpreter.is_conversational:  # it was restored
             self._system.speak(0, RESTATE)
-            self._last = replace(self._said_again(), done=self._last.done)
+            self._last = replace(self._interpreter.describe("repeat"), done=self._last.done)
         return replace(self._last, action="repeat", q_values=None)
-
-    def _said_again(self) -> Reply:
-        recent = self._interpreter.recent
-        reply, self._interpreter.recent = self._interpreter.reply("repeat"), recent
-        return replace(reply, stuck=False)
 
     def _take_as_spoken(self, heard: ActLike) -> None:
         act = Act(self._last.kind, self._last.items) if heard == self._last.act else as_act(heard)
@@ -202,13 +234,13 @@ class Dialogue:
         if act.kind == "repeat" or act == (self._last.kind, self._last.items):
             return
         (spoken,), frame = np.zeros(1, ACT), self._system.frame(0)
-        self._interpreter.write_system_act(act, spoken)
+        write_system_act(self._interpreter, act, self._interpreter.focus, spoken)
         if (spoken.kind == Kind.INFORM) != (frame.spoken.kind == Kind.INFORM):
             # Not our action, so the user's wish for an alternative is met only by another entity.
             is_new = spoken.kind == Kind.INFORM and spoken.items[0].value != frame.last_offered
             frame.wants_alternatives = self._wanted_alternatives and not is_new
         self.was_overruled = not equal(spoken, frame.spoken)
-        self._interpreter.replace_spoken(spoken)
+        replace_spoken(self._interpreter, spoken)
 
     def _answer(self, may_leave: bool) -> Reply:
         system, frame = self._system, self._system.frame(0)
@@ -216,11 +248,10 @@ class Dialogue:
         self._decided_from = system.save()
         self._wanted_alternatives = bool(frame["wants_alternatives"])
         # In training the answer to a goodbye has no effect, so no network has learned it.
-        if may_leave and frame["kinds"][Kind.BYE.value] > 0.5:
+        is_fresh = frame["heard_at"] == system.states["turn"][0]
+        if may_leave and is_fresh and frame["kinds"][Kind.BYE.value] > 0.5:
             action, frame.spoken.kind, frame.spoken.count = "bye", Kind.BYE, 0
         else:
             action = self.actions[system.speak(0, choice)]
-        return self._interpreter.reply(
-            None if choice == Builtin.HANDCRAFTED else action,
-            None if values is None else dict(zip(self.actions, values[0].tolist(), strict=True)),
-        )
+        q_values = None if values is None else system.named_values(0, values[0])
+        return self._interpreter.reply(None if choice == Builtin.HANDCRAFTED else action, q_values)

@@ -22,7 +22,13 @@ def upgraded(old: dict[str, Any]) -> dict[str, Any]:
         "seen": [[name, 0] for name in old["offered"]],
         "refused": [],
         "absent": None,
+        "intent": None,
+        "intent_row": None,
+        "booked_row": None,
+        "suggestions": [],
         "history": history | {"spoken_is_offer": is_offer},
         "slots": old["slots"],
     }
-    return old | {"format": 2, "masks": history["masks"], "focus": "", "frames": {"": frame}}
+    state = {"masks": history["masks"], "turn": 0, "has_focus": 1, "unclear": 0}
+    notes = {"offered": old["offered"], "recent": old["recent"]}
+    return old | {"format": 2, "state": state, "notes": notes, "focus": "", "frames": {"": frame}}

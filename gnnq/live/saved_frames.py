@@ -14,47 +14,69 @@ from gnnq.dialogue.wishes import Coder
 from gnnq.domain import Domain
 from gnnq.domain.domain import key
 from gnnq.domain.spelling import is_numbered
+from gnnq.live.system_acts import MARKER, write_system_act
 
 FIELDS = (
     *("turn", "method", "kinds", "confidence", "mean_confidence", "mode", "wants_alternatives"),
     *("repeated", "new_offer", "repeats", "offers", "offer_refused", "offer_pursued"),
     *("search_changed", "spoken_is_offer"),
 )
-CONVERSATION_FIELDS = ("subject_was_named", "is_new_search", "stated", "answer_due", "declined")
+CONVERSATION_FIELDS = (
+    *("subject_was_named", "is_new_search", "stated", "answer_due", "declined", "intent_is_sure"),
+    *("on_hold", "withdrawn", "agreement", "successes", "receipt_due", "awaits", "heard_at"),
+    *("spoke_at", "touched"),
+)
+ROWS = ("subject", "intent_row", "booked_row")
 SLOT_FIELDS = ("evidence", "doubt", "volunteered", "requests", "checks", "switched")
 CONVERSATION_SLOT_FIELDS = ("asked", "said_at")
 
 
-def frame_snapshot(interpreter: Interpreter) -> dict[str, Any]:
-    system, domain, texts = interpreter.system, interpreter.domain, interpreter.texts
-    frame, place = system.frame(0), len(domain.constraints)
+def frame_snapshot(interpreter: Interpreter, number: int) -> dict[str, Any]:
+    system, texts = interpreter.system, interpreter.notes.texts
+    domain = system.domain.parts[number]
+    frame, place = system.frames[0, number], len(domain.constraints)
     names, held = domain.slots[place].words, set()
 
     def name(code: int) -> str:
         held.add(code)
         return names[code]
 
-    def row(number: int) -> list[Any] | None:
+    def row(index: int) -> list[Any] | None:
         """Its name, and its place among its namesakes."""
-        code = int(domain.cells[number, place]) if number >= 0 else None
-        return None if code is None else [name(code), system.rows_named(code).index(number)]
+        if index < 0:
+            return None
+        return [
+            name(int(domain.cells[index, place])),
+            interpreter.place_among_namesakes(index, number),
+        ]
 
     beliefs: dict[str, list[Any]] = {}
-    for slot, items, p in system.conditions(0):
-        beliefs.setdefault(domain.slots[slot].name, []).append([_wishes(items, domain), p])
+    for slot, items, p in system.conditions(0, number):
+        beliefs.setdefault(domain.all_slots[slot].name, []).append(
+            [_wishes(items, domain, texts), p]
+        )
         held |= {each[0] for each in items if slot == place and each[0] >= 0}
     since_none = np.roll(frame.offered[: frame.offered_count], -frame.offered_count).tolist()
-    slots = list(zip(domain.slots, frame.slots, frame.requested.tolist(), strict=False))
+    slots = list(zip(domain.all_slots, frame.slots, frame.requested.tolist(), strict=False))
     spoken_name = offered_name(frame.spoken, place)
+    is_about_row = spoken_name >= 0 or frame.spoken.kind >= Kind.PROPOSE
+    spoken_row = row(frame.spoken_row) if is_about_row else None
+    spoken_row = spoken_row or ([name(spoken_name), 0] if spoken_name >= 0 else None)
     saved = {
         "beliefs": beliefs,
         "requested": {slot.name: p for slot, _, p in slots if p},
         "last_offered": None if frame.last_offered == NO_VALUE else name(int(frame.last_offered)),
         "since_none": list(map(name, since_none)),
-        "subject": row(frame.subject),
-        "spoken_row": row(frame.spoken_row) or [name(spoken_name), 0] if spoken_name >= 0 else None,
-        "seen": list(map(row, system.marked_rows(0, SEEN).tolist())),
-        "refused": list(map(row, system.marked_rows(0, REFUSED).tolist())),
+        **{field: row(frame[field]) for field in ROWS},
+        "intent": domain.transactions[frame.intent].name if frame.intent >= 0 else None,
+        "suggestions": [
+            decode_item(known.suggestion.tolist(), domain, texts)
+            for _, known, _ in slots
+            if known.is_suggested
+        ],
+        "spoken_row": spoken_row,
+        "seen": list(map(row, system.marked_rows(0, SEEN, number).tolist())),
+        "refused": list(map(row, system.marked_rows(0, REFUSED, number).tolist())),
         "absent": decode_item(frame.absent.tolist(), domain, texts) if frame.has_absent else None,
         "spoken": _act_text(frame.spoken, domain, texts),
         "previous": _act_text(frame.previous, domain, texts),
@@ -68,23 +90,26 @@ def frame_snapshot(interpreter: Interpreter) -> dict[str, Any]:
         },
     }
     numbered = (code for code in sorted(held) if is_numbered(names[code], domain.kind))
-    records = {names[code]: list(map(domain.record, system.rows_named(code))) for code in numbered}
+    records = {
+        names[code]: list(map(domain.record, system.rows_named(code, number))) for code in numbered
+    }
     return saved | {"numbered": {each: rows[0] for each, rows in records.items() if rows}}
 
 
-def _wishes(items: list[Coded], domain: Domain) -> list[Item]:
+def _wishes(items: list[Coded], domain: Domain, texts: list[str]) -> list[Item]:
     """A number stands for the range that came with it, as ranges move with the rows."""
-    bins = domain.bins.get(domain.slots[items[0][1]].name)
+    bins = domain.bins.get(domain.all_slots[items[0][1]].name)
     near = [each[4] for each in items if each[2] == Op.NEAREST]
     ranges = np.searchsorted(bins.edges, near, "right").tolist() if bins else []
     own = (each for each in items if each[2] != Op.EQUAL or each[0] not in ranges)
-    return [decode_item(each, domain) for each in own]
+    return [decode_item(each, domain, texts) for each in own]
 
 
 def _act_text(act: Record, domain: Domain, texts: list[str]) -> str:
     if act.kind == Kind.CONFIRM and act.count > 0 and act.items[0].slot >= 0:
-        return str(Act("confirm", tuple(_wishes(act.items[: act.count].tolist(), domain))))
-    return str(decode(act, domain, texts))
+        return str(Act("confirm", tuple(_wishes(act.items[: act.count].tolist(), domain, texts))))
+    kind, items = decode(act, domain, texts)
+    return str(Act(kind, tuple(item if item.slot else Item(MARKER) for item in items)))
 
 
 def checked(values: Any, most: float = 1e9) -> Any:
@@ -96,44 +121,47 @@ def checked(values: Any, most: float = 1e9) -> Any:
 class FrameReader:
     """Restores a frame, and forgets what the table no longer has."""
 
-    def __init__(self, interpreter: Interpreter, saved: dict[str, Any]) -> None:
-        self.interpreter, self.saved = interpreter, saved
-        self.system, self.domain = interpreter.system, interpreter.domain
-        self.frame, self.coder = self.system.frame(0), Coder(self.domain, interpreter.texts)
+    def __init__(self, interpreter: Interpreter, number: int, saved: dict[str, Any]) -> None:
+        self.interpreter, self.number, self.saved = interpreter, number, saved
+        self.system, self.domain = interpreter.system, interpreter.system.domain.parts[number]
+        self.frame = self.system.frames[0, number]
+        self.coder = Coder(self.domain, interpreter.notes.texts)
 
     def name(self, name: str | None) -> int:
         """Its code. A numbered name, such as "item 2", is gone if it now belongs to another row."""
-        code = self.domain.slot("name").codes.get(key(name or ""), NO_VALUE)
-        rows = self.system.rows_named(code) if code >= 0 else []
+        code = self.domain.slots[len(self.domain.constraints)].codes.get(key(name or ""), NO_VALUE)
+        rows = self.system.rows_named(code, self.number) if code >= 0 else []
         known_as = self.saved["numbered"].get(name)
         return code if rows and known_as in (None, self.domain.record(rows[0])) else NO_VALUE
 
     def row(self, saved: list[Any] | None) -> int:
         code = self.name(saved[0]) if saved else NO_VALUE
-        rows = self.system.rows_named(code) if code >= 0 else []
+        rows = self.system.rows_named(code, self.number) if code >= 0 else []
         return rows[saved[1]] if saved and 0 <= saved[1] < len(rows) else -1
 
     def restore(self) -> None:
-        frame, saved, history = self.frame, self.saved, self.saved["history"]
         self._restore_beliefs()
         self._restore_rows()
         self._restore_acts()
-        frame.rng.state = int(saved["random"])
-        own = {field: history.get(field, 0) for field in CONVERSATION_FIELDS}
-        for _ in range(
-            2
-        ):  # the first refresh takes the wishes for new ones, which the second undoes
-            for field in FIELDS + CONVERSATION_FIELDS:
-                frame[field] = checked(own[field] if field in own else history[field])
-            frame.mode = Method(frame.mode)
-            frame.answer_due &= frame.subject >= 0
-            self._restore_slots()
-            self.system.refresh(0)
-        frame.search_changed = history["search_changed"]
+        self.frame.rng.state = int(self.saved["random"])
+        self.system.refresh(0)
+        self.restore_turn()
+
+    def restore_turn(self) -> None:
+        """The history, part of which each `refresh` overwrites, as it takes the wishes for new."""
+        frame, history = self.frame, self.saved["history"]
+        for field in FIELDS:
+            frame[field] = checked(history[field])
+        for field in CONVERSATION_FIELDS:
+            frame[field] = checked(history.get(field, 0))
+        frame.mode = Method(frame.mode)
+        frame.answer_due &= frame.subject >= 0
+        frame.receipt_due &= frame.subject >= 0 or not len(self.domain)
+        frame.agreement *= frame.intent >= 0
         self._restore_slots()
 
     def _restore_slots(self) -> None:
-        for slot, known in zip(self.domain.slots, self.frame.slots, strict=False):
+        for slot, known in zip(self.domain.all_slots, self.frame.slots, strict=False):
             if saved := self.saved["slots"].get(slot.name):
                 for field in SLOT_FIELDS:
                     known[field] = checked(saved[field])
@@ -141,9 +169,10 @@ class FrameReader:
                     known[field] = checked(saved.get(field, 0))
 
     def _restore_beliefs(self) -> None:
-        frame, beliefs = self.frame, {}
-        for place, slot in enumerate(self.domain.slots):
-            frame.requested[place] = checked(self.saved["requested"].get(slot.name, 0), 1)
+        frame = self.frame
+        beliefs: dict[tuple[Coded, ...], float] = {}
+        for place, column in enumerate(self.domain.slots):
+            frame.requested[place] = checked(self.saved["requested"].get(column.name, 0), 1)
         for listed in self.saved["beliefs"].values():
             for wishes, p in listed:
                 if terms := self._terms([Item(*each) for each in wishes]):
@@ -166,7 +195,8 @@ class FrameReader:
             for each in self.coder.item(wish, keep=True) or ():
                 value, slot = each[:2]
                 is_gone = slot == name_slot and value != DONTCARE and self.name(wish.value) < 0
-                if value not in (UNKNOWN, NO_VALUE) and not is_gone and each not in terms:
+                is_gone |= value == UNKNOWN and slot < len(self.domain.slots)
+                if value != NO_VALUE and slot >= 0 and not is_gone and each not in terms:
                     terms.append(each)
         is_tracked = bool(terms) and (
             self.interpreter.is_conversational or terms[0][1] < len(self.domain.informable)
@@ -179,12 +209,21 @@ class FrameReader:
         frame.offered_count = min(len(names), MAX_OFFERED)
         frame.offered[: frame.offered_count] = names[-MAX_OFFERED:]
         frame.last_offered = self.name(saved["last_offered"])
-        frame.subject, frame.spoken_row = self.row(saved["subject"]), self.row(saved["spoken_row"])
+        for field in (*ROWS, "spoken_row"):
+            frame[field] = self.row(saved[field])
+        transactions = [each.name for each in self.domain.transactions]
+        frame.intent = (
+            transactions.index(saved["intent"]) if saved["intent"] in transactions else -1
+        )
+        for wish in (
+            coded[0] for each in saved["suggestions"] if (coded := self.coder.item(Item(*each)))
+        ):
+            if wish[1] >= 0 and not self.coder.is_absent(wish):
+                frame.slots[wish[1]].suggestion, frame.slots[wish[1]].is_suggested = wish, 1
+        ontology = self.system.side.ontologies[self.number]
         for flag, rows in ((SEEN, saved["seen"]), (REFUSED, saved["refused"])):
             for row in (row for row in map(self.row, rows) if row >= 0):
-                mark(
-                    self.system.side.ontologies[0], self.system.marks[0], np.int64(row), flag, True
-                )
+                mark(ontology, self.system.marks[0], row, flag, True)
         frame.has_refusals = bool(saved["refused"])
         if saved["absent"] and (coded := self.coder.item(Item(*saved["absent"]))):
             frame.absent, frame.has_absent = (
@@ -195,11 +234,14 @@ class FrameReader:
     def _restore_acts(self) -> None:
         """An act about a row gets that row's values as they are now."""
         frame, spoken = self.frame, parse(self.saved["spoken"])
-        if self.saved["spoken_row"] and frame.spoken_row >= 0:
+        if spoken.kind == "inform" and frame.spoken_row >= 0:
             record = self.domain.record(frame.spoken_row)
-            items = (Item(i.slot, record[i.slot]) for i in spoken.items if i.slot in record)
+            kept = (i for i in spoken.items if i.slot in record or i.slot == MARKER)
+            items = (Item(i.slot, record.get(i.slot)) for i in kept)
             spoken = Act(spoken.kind, tuple(items))
         is_gone = self.saved["spoken_row"] and frame.spoken_row < 0
-        if is_gone or not self.interpreter.write_system_act(spoken, frame.spoken):
-            self.interpreter.write_system_act(Act("reqmore"), frame.spoken)
-        self.interpreter.write_system_act(parse(self.saved["previous"]), frame.previous)
+        if is_gone or not write_system_act(self.interpreter, spoken, self.number, frame.spoken):
+            write_system_act(self.interpreter, Act("reqmore"), self.number, frame.spoken)
+        write_system_act(
+            self.interpreter, parse(self.saved["previous"]), self.number, frame.previous
+        )

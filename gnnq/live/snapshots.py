@@ -1,27 +1,32 @@
 """A dialogue's state as plain data. It names slots, values and rows, so it outlives their codes."""
 
 import json
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from gnnq.dialogue.interpreter import Interpreter
+from gnnq.dialogue.reply import Notes
 from gnnq.errors import GnnqError, first_line
 from gnnq.live import format_1
 from gnnq.live.saved_frames import FrameReader, checked, frame_snapshot
 
 FORMAT = 2
+STATE_FIELDS = ("masks", "turn", "has_focus", "unclear")
 
 
 def snapshot(interpreter: Interpreter, wanted_alternatives: bool, done: bool) -> dict[str, Any]:
+    system, state = interpreter.system, interpreter.system.states[0]
+    names = list(system.domain.domains) or [""]
+    domains = dict.fromkeys([*system.in_play(0), interpreter.focus])
     return {
         "format": FORMAT,
         "benchmark": not interpreter.is_conversational,
-        "masks": int(interpreter.system.states["masks"][0]),
-        "focus": "",
-        "frames": {"": frame_snapshot(interpreter)},
-        "offered": list(interpreter.offered),
-        "recent": interpreter.recent,
+        "state": {name: int(state[name]) for name in STATE_FIELDS},
+        "focus": names[interpreter.focus],
+        "frames": {names[domain]: frame_snapshot(interpreter, domain) for domain in domains},
+        "notes": interpreter.notes.to_dict() | {"texts": []},
         "wanted_alternatives": wanted_alternatives,
         "done": done,
     }
@@ -50,9 +55,28 @@ def read(saved: str | dict[str, Any]) -> dict[str, Any]:
 def restore(interpreter: Interpreter, data: dict[str, Any]) -> tuple[bool, bool]:
     """Fill a fresh state, less what the domain no longer has. Returns the two last entries."""
     with _reading():
-        interpreter.system.states["masks"] = bool(checked(data["masks"]))
-        reader = FrameReader(interpreter, data["frames"][""])
-        reader.restore()
-        interpreter.offered = dict.fromkeys(n for n in data["offered"] if reader.name(n) >= 0)
-        interpreter.recent = list(map(str, data["recent"]))
+        system, state = interpreter.system, interpreter.system.states[0]
+        names, notes = list(system.domain.domains) or [""], Notes.from_dict(data["notes"])
+        if bool(system.domain.domains) == ("" in data["frames"]):
+            raise ValueError("it is for a different number of domains")
+        interpreter.notes = notes
+        own = [name for name in data["frames"] if name in names]
+        readers = [FrameReader(interpreter, names.index(n), data["frames"][n]) for n in own]
+        for reader in readers:
+            system.touch(0, reader.number)
+        for name in STATE_FIELDS:
+            state[name] = checked(data["state"][name])
+        state["has_focus"] &= data["focus"] in own
+        state["focus"] = names.index(data["focus"]) if data["focus"] in own else 0
+        for reader in readers:
+            reader.restore()
+        parts = {part.name for part in system.domain.parts}
+        if not system.domain.domains and notes.receipts:  # its file may have been renamed
+            notes.receipts = {system.domain.name: next(iter(notes.receipts.values()))}
+        notes.receipts = {name: each for name, each in notes.receipts.items() if name in parts}
+        notes.offered = [n for n in notes.offered if any(each.name(n) >= 0 for each in readers)]
+        notes.key = notes.key or secrets.token_hex(16)
+        system.refresh(0)
+        for reader in readers:
+            reader.restore_turn()
         return bool(data["wanted_alternatives"]), bool(data["done"])

@@ -6,7 +6,7 @@ from torch import Tensor
 from torch_geometric.nn import Linear
 from torch_geometric.utils import softmax
 
-from gnnq.nn.comm import PAPER_BLOCKS, Block, Comm, at_least_tiny, fully_connected, pick
+from gnnq.nn.comm import BLOCKS, Comm, at_least_tiny, fully_connected, pick
 
 
 class AttentionComm(Comm):
@@ -62,17 +62,12 @@ class AttentionComm(Comm):
         scores = (keys * queries).sum(-1) + _log(edge_weight)
         return softmax(scores, target, num_nodes=x.size(0)) * (edge_weight > 0)
 
-    def dense_shares(
-        self,
-        xs: Sequence[Tensor],
-        weight: Tensor | None = None,
-        blocks: Sequence[Block] = PAPER_BLOCKS,
-    ) -> Tensor:
+    def dense_shares(self, xs: Sequence[Tensor], weight: Tensor | None = None) -> Tensor:
         # Equation 5 is a bilinear form, target @ form @ source, with one form for each relation.
         shape = (self.num_relations, self.key_channels, -1)
         forms = (self.lin_query.weight.view(shape).mT @ self.lin_key.weight.view(shape)).unbind()
         cells = {}
-        for relation, source, target in blocks:  # the form goes on the I-node, as it is the fewest
+        for relation, source, target in BLOCKS:  # the form goes on the I-node, as it is the fewest
             if source < target:
                 cells[target, source] = torch.bmm(xs[source] @ forms[relation].T, xs[target].mT).mT
             else:

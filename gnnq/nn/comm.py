@@ -7,29 +7,22 @@ import torch
 import torch_geometric.typing
 from torch import Tensor, nn
 from torch.nn.functional import linear
+from torch.nn.parameter import is_lazy
 from torch_geometric.nn import Linear, MessagePassing
 from torch_geometric.utils import segment
 
 from gnnq.dialogue.typed_graph import EdgeType, NodeType
 
-
-class Block(NamedTuple):
-    """The edges of one relation, from the nodes of one type to those of another."""
-
-    relation: int
-    source: int
-    target: int
-
-
-PAPER_BLOCKS = (
-    Block(EdgeType.S_TO_S.value, NodeType.SLOT.value, NodeType.SLOT.value),
-    Block(EdgeType.I_TO_S.value, NodeType.INDEPENDENT.value, NodeType.SLOT.value),
-    Block(EdgeType.S_TO_I.value, NodeType.SLOT.value, NodeType.INDEPENDENT.value),
+# The paper's relations, each with the node types of its sources and targets, in the order summed.
+BLOCKS = (
+    (EdgeType.S_TO_S.value, NodeType.SLOT.value, NodeType.SLOT.value),
+    (EdgeType.I_TO_S.value, NodeType.INDEPENDENT.value, NodeType.SLOT.value),
+    (EdgeType.S_TO_I.value, NodeType.SLOT.value, NodeType.INDEPENDENT.value),
 )
 
 
 class Pooled(NamedTuple):
-    """What the targets of a `Block` receive, before the relation's weights are applied.
+    """What the targets of one relation receive, before the relation's weights are applied.
 
     That is `states * shares / parts`, less each target's own state divided by `own_parts`.
     """
@@ -53,7 +46,7 @@ class Comm(MessagePassing):
         + \sum_i \hat{k}_{ij} \mathbf{W}_{u_{ij}} \mathbf{h}_i)
 
     A subclass says how the shares :math:`\hat{k}_{ij}` are found. `forward` takes any graph as an
-    edge list. `dense` gives the same results, faster, for a batch of small graphs of one shape.
+    edge list. `dense` gives the same results, faster, for a batch of the paper's graphs.
     """
 
     def __init__(
@@ -99,8 +92,8 @@ class Comm(MessagePassing):
         weight = x.new_ones(edge_type.size(0)) if edge_weight is None else edge_weight
         size = (x.size(0), x.size(0))
         received = self.propagate(edge_index, size, x=x, edge_type=edge_type, edge_weight=weight)
-        own = torch.stack([root(x) for root in self.roots])
-        return self.act(pick(own, node_type, torch.arange(x.size(0), device=x.device)) + received)
+        nodes = torch.arange(x.size(0), device=x.device)
+        return self.act(pick(apply_all(self.roots, x), nodes, node_type) + received)
 
     def message(
         self,
@@ -111,8 +104,7 @@ class Comm(MessagePassing):
         edge_weight: Tensor,
     ) -> Tensor:
         shares = self.edge_shares(x, edge_index_j, edge_index_i, edge_type, edge_weight)
-        messages = torch.stack([relation(x) for relation in self.relations])
-        return shares[:, None] * pick(messages, edge_type, edge_index_j)
+        return shares[:, None] * pick(apply_all(self.relations, x), edge_index_j, edge_type)
 
     def edge_shares(
         self, x: Tensor, source: Tensor, target: Tensor, edge_type: Tensor, edge_weight: Tensor
@@ -133,23 +125,20 @@ class Comm(MessagePassing):
         """Whether `dense` computes what `forward` does, which PyG's own arguments can change."""
         return self.aggr in ("sum", "add") and self.flow == "source_to_target"
 
-    def dense(
-        self,
-        xs: Sequence[Tensor],
-        weight: Tensor | None = None,
-        blocks: Sequence[Block] = PAPER_BLOCKS,
-    ) -> list[Tensor]:
-        """Update a `[batch, nodes, channels]` tensor for each node type.
+    def dense(self, xs: Sequence[Tensor], weight: Tensor | None = None) -> list[Tensor]:
+        """Update the I-nodes' `[batch, 1, channels]` and the S-nodes' `[batch, slots, channels]`.
 
-        `weight` is `[target, source]` or `[batch, target, source]`, over the nodes in that order,
-        with 0 for an absent edge. Without it, every node hears every other.
+        `weight` is `[target, source]` or `[batch, target, source]`, with the I-node first, and
+        0 for an absent edge. Without it, every node hears every other.
         """
-        pooled, relations, outputs = self.pool(xs, weight, blocks), list(self.relations), []
+        pooled, relations, outputs = self.pool(xs, weight), list(self.relations), []
         for node_type, (x, root) in enumerate(zip(xs, self.roots, strict=False)):
             own_weight, bias, terms = root.weight, root.bias, []
-            for block, (states, shares, parts, own_parts) in zip(blocks, pooled, strict=True):
-                if block.target == node_type:
-                    relation = relations[block.relation].weight
+            for (number, _, target), (states, shares, parts, own_parts) in zip(
+                BLOCKS, pooled, strict=True
+            ):
+                if target == node_type:
+                    relation = relations[number].weight
                     if own_parts is None:
                         term = linear(states, relation)
                     else:  # this term is the same for all nodes, so the bias is cheapest here
@@ -162,26 +151,27 @@ class Comm(MessagePassing):
         return outputs
 
     def pool(
-        self, xs: Sequence[Tensor], weight: Tensor | None, blocks: Sequence[Block]
-    ) -> list[Pooled]:
-        counts, shares = [x.size(1) for x in xs], self.dense_shares(xs, weight, blocks)
-        columns = shares.expand(xs[0].size(0), -1, -1).split(counts, dim=2)
-        received = []  # by source type, then by target type
-        for node_type, (x, column) in enumerate(zip(xs, columns, strict=True)):
-            if node_type == NodeType.INDEPENDENT.value and x.size(1) == 1:  # one product serves all
-                received.append([Pooled(x, each) for each in column.split(counts, dim=1)])
-            else:
-                received.append([Pooled(each) for each in torch.bmm(column, x).split(counts, 1)])
-        return [received[source][target] for _, source, target in blocks]
-
-    def dense_shares(
         self,
         xs: Sequence[Tensor],
-        weight: Tensor | None = None,
-        blocks: Sequence[Block] = PAPER_BLOCKS,
-    ) -> Tensor:
+        weight: Tensor | None,
+    ) -> list[Pooled]:
+        counts, shares = [x.size(1) for x in xs], self.dense_shares(xs, weight)
+        from_i, from_s = shares.expand(xs[0].size(0), -1, -1).split(counts, dim=2)
+        for_i, for_s = torch.bmm(from_s, xs[1]).split(counts, dim=1)
+        return [Pooled(for_s), Pooled(xs[0], from_i[:, 1:]), Pooled(for_i)]
+
+    def dense_shares(self, xs: Sequence[Tensor], weight: Tensor | None = None) -> Tensor:
         """The shares as `[..., target, source]`."""
         raise NotImplementedError
+
+
+def apply_all(linears: nn.ModuleList, x: Tensor) -> Tensor:
+    """`[nodes, len(linears), channels]`, in one product."""
+    weights, biases = zip(*((each.weight, each.bias) for each in linears), strict=True)
+    if is_lazy(weights[0]):
+        return torch.stack([each(x) for each in linears], dim=1)
+    bias = None if biases[0] is None else torch.cat(biases)
+    return linear(x, torch.cat(weights), bias).unflatten(1, (len(weights), -1))
 
 
 def pick(x: Tensor, rows: Tensor, columns: Tensor) -> Tensor:

@@ -47,7 +47,7 @@ class FlatQNetwork(QNetwork):
     def from_data(self, data: Data) -> Tensor:
         return self.from_observations(to_observations(data, *self.inputs))
 
-    def from_nodes(self, xs: Sequence[Tensor], graph: TypedGraph | None = None) -> Tensor:
+    def from_nodes(self, xs: Sequence[Tensor]) -> Tensor:
         return self.from_observations(torch.cat([x.flatten(1) for x in xs], dim=1))
 
     def from_observations(self, observations: Tensor, graph: TypedGraph | None = None) -> Tensor:

@@ -3,23 +3,23 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.data import Data
 from torch_geometric.utils import scatter
 
-from gnnq.dialogue.typed_graph import NodeType, TypedGraph, plain_graph
-from gnnq.graph import batch_of
+from gnnq.dialogue.typed_graph import TypedGraph, plain_graph, relations_of
+from gnnq.graph import batch_of, in_play
 from gnnq.nn.comm import Comm, pick
 from gnnq.nn.learned_edges import LearnedEdges, SharedEdges
 from gnnq.nn.mean_comm import MeanComm
 from gnnq.nn.plug_in import PlugIn
-from gnnq.nn.q_network import ACTION_ORDER, QNetwork, duel, padded
+from gnnq.nn.q_network import QNetwork, duel, padded
 
 
 class GraphQNetwork(QNetwork):
     """The Q-network of Figure 2 in Chen et al. (2018): input, communication and output modules.
 
-    A `Data` or `Batch` takes the layers' edge-list path, and so `propagate`. Observations take
-    their dense path, unless `edge_lists` is set or a layer has none.
+    A `Data` or `Batch` takes the layers' edge-list path, and so `propagate`. So do dialogues
+    with transactions or several domains. Observations of one plain table take the dense path,
+    unless `edge_lists` is set or a layer has none.
 
     Args:
         inputs: The width of each node type's input.
@@ -63,11 +63,14 @@ class GraphQNetwork(QNetwork):
         self.norms = nn.ModuleList(norm(width) for _ in range(steps))
         self.edges: LearnedEdges | None = None
         if learn_edges:
-            self.edges = SharedEdges() if shared_edges else LearnedEdges(slots + 1)
+            self.edges = (
+                SharedEdges(relations_of(len(inputs))) if shared_edges else LearnedEdges(slots + 1)
+            )
         self.heads: Any = nn.ModuleList([nn.Linear(width, actions[0] + dueling)])
-        self.heads.append(
-            nn.Linear(width, actions[1]) if shared_head else SlotHeads(slots, width, actions[1])
-        )
+        for count in actions[1 : len(inputs)]:
+            self.heads.append(
+                nn.Linear(width, count) if shared_head else SlotHeads(slots, width, count)
+            )
         with torch.no_grad():  # all actions start out alike
             for parameter in self.heads.parameters():
                 parameter.mul_(0.1)
@@ -76,83 +79,95 @@ class GraphQNetwork(QNetwork):
     def some_weight(self) -> Tensor:
         return next(iter(self.encoders)).weight
 
-    def from_nodes(self, xs: Sequence[Tensor], graph: TypedGraph | None = None) -> Tensor:
-        states = self._last_states(xs, graph)
+    def from_nodes(self, xs: Sequence[Tensor]) -> Tensor:
+        states = self._last_states(xs)
         return self._heads(list(map(self.drop, states)) if self.training else states)
 
     def sampled_q_values(
         self, observations: Tensor, passes: int, graph: TypedGraph | None = None
     ) -> Tensor:
-        states = self._last_states(self.node_inputs(observations, graph), graph)
+        if graph is not None and not graph.is_plain:
+            graphs = in_play(observations, graph, self.inputs)
+            h = self.drop(self._propagate(graphs).repeat(passes, 1))
+            outputs = self._node_heads(h, graphs.node_type.repeat(passes)).unflatten(
+                0, (passes, -1)
+            )
+            return self.among_all(outputs, graphs, len(observations), graph)
+        states = self._last_states(self.node_inputs(observations))
         dropped = [self.drop(h.expand(passes, *h.shape)).flatten(0, 1) for h in states]
         return self._heads(dropped).unflatten(0, (passes, -1))
 
-    def message_shares(self, observations: Tensor, graph: TypedGraph | None = None) -> Tensor:
-        """Each round's attention (or the mean's shares), `[batch, steps, target, source]`."""
-        (states, weight), rounds = self._embed(self.node_inputs(observations, graph), graph), []
-        for layer, norm in zip(self.layers, self.norms, strict=True):
-            rounds.append(layer.dense_shares(states, weight).expand(len(observations), -1, -1))
-            states = list(map(norm, layer.dense(states, weight)))
-        return torch.stack(rounds, dim=1)
-
-    def _last_states(self, xs: Sequence[Tensor], graph: TypedGraph | None) -> Sequence[Tensor]:
+    def _last_states(self, xs: Sequence[Tensor]) -> Sequence[Tensor]:
         if self.edge_lists or not self.has_dense:
-            graph = graph or plain_graph(int(xs[1].size(1)))
+            graph = plain_graph(int(xs[1].size(1)))
             h = self._propagate(batch_of(xs, graph)).unflatten(0, (-1, len(graph.nodes)))
             return h.split(list(graph.counts), dim=1)
-        states, weight = self._embed(xs, graph)
+        weight = None if self.edges is None else self.edges.dense(xs, self.generator)
+        pairs = zip(self.encoders, xs, strict=False)
+        states = [encoder(x.contiguous()).relu() for encoder, x in pairs]  # equation 2
         for layer, norm in zip(self.layers, self.norms, strict=True):
             states = layer.dense(states, weight)
             states = list(map(norm, states)) if isinstance(norm, nn.LayerNorm) else states
         return states
 
-    def _embed(
-        self, xs: Sequence[Tensor], graph: TypedGraph | None
-    ) -> tuple[list[Tensor], Tensor | None]:
-        """The nodes' first states (equation 2), and the edge weights if they are learned."""
-        weight = None if self.edges is None else self.edges.dense(xs, graph, self.generator)
-        pairs = zip(self.encoders, xs, strict=False)
-        return [encoder(x.contiguous()).relu() for encoder, x in pairs], weight
-
     def _heads(self, states: Sequence[Tensor]) -> Tensor:
-        outputs = [head(h).flatten(1) for head, h in zip(self.heads, states, strict=False)]
-        joined = torch.cat([outputs[kind] for kind in ACTION_ORDER], dim=1)
+        general, of_slots = (
+            head(h).flatten(1) for head, h in zip(self.heads, states, strict=False)
+        )
+        joined = torch.cat([of_slots, general], dim=1)
         return duel(joined) if self.dueling else joined
 
     # The edge-list path
 
-    def _propagate(self, data: Data) -> Tensor:
+    def message_shares(self, data: Any) -> Tensor:
+        """Each round's attention (or the mean's shares) on each edge, `[steps, edges]`."""
+        shares: list[Tensor] = []
+        self._propagate(data, shares)
+        return torch.stack(shares)
+
+    def _propagate(self, data: Any, shares: list[Tensor] | None = None) -> Tensor:
         """The nodes' last states, `[nodes, width]`."""
         pairs = zip(self.encoders, self.inputs, strict=True)
-        h = _by_type([encoder(data.x[:, :size]) for encoder, size in pairs], data).relu()
-        weight = data.edge_weight
+        first = [encoder(data.x[:, :size]) for encoder, size in pairs]
+        h, weight = _by_type(first, data.node_type).relu(), data.edge_weight
         if self.edges is not None:
             weight = self.edges.weights(self.edges.logits_of(data), (), self.generator)
         for layer, norm in zip(self.layers, self.norms, strict=True):
+            if shares is not None:
+                own = h.new_ones(len(data.edge_type)) if weight is None else weight
+                shares.append(layer.edge_shares(h, *data.edge_index, data.edge_type, own))
             h = norm(layer(h, data.edge_index, data.edge_type, data.node_type, weight))
         return h
 
-    def node_outputs(self, data: Data) -> Tensor:
+    def node_outputs(self, data: Any) -> Tensor:
         h = self._propagate(data)
-        h = self.drop(h) if self.training else h
+        return self._node_heads(self.drop(h) if self.training else h, data.node_type)
+
+    def _node_heads(self, h: Tensor, node_type: Tensor) -> Tensor:
         outputs = [
             head.for_all_nodes(h) if isinstance(head, SlotHeads) else head(h) for head in self.heads
         ]
-        return _by_type([padded(each, outputs[0].size(1)) for each in outputs], data)
+        return _by_type([padded(each, outputs[0].size(1)) for each in outputs], node_type)
 
-    def finish(self, values: Tensor, present: Tensor, outputs: Tensor, data: Data) -> Tensor:
+    def action_values(self, outputs: Tensor, graphs: Any, count: int) -> Tensor:
+        values = super().action_values(outputs, graphs, count)
         if not self.dueling:
             return values
-        is_i = data.node_type == NodeType.INDEPENDENT
-        graphs = torch.zeros_like(data.node_type) if data.batch is None else data.batch
-        value = scatter(outputs[is_i, -1], graphs[is_i], reduce="mean")
-        return values + (value - values.sum(1) / present.sum(1))[:, None]
+        owners = graphs.batch[graphs.action_node]
+        value = _means(outputs[..., graphs.i_nodes, -1], graphs.batch[graphs.i_nodes], count)
+        return values + (value - _means(values, owners, count))[..., owners]
 
 
-def _by_type(candidates: list[Tensor], data: Data) -> Tensor:
+def _means(values: Tensor, owners: Tensor, count: int) -> Tensor:
+    if count == 1:
+        return values.mean(-1, keepdim=True)
+    return scatter(values, owners, values.dim() - 1, count, "mean")
+
+
+def _by_type(candidates: list[Tensor], node_type: Tensor) -> Tensor:
     """Each node's row from the candidate of its own type."""
-    nodes = torch.arange(data.node_type.size(0), device=data.node_type.device)
-    return pick(torch.stack(candidates), data.node_type, nodes)
+    nodes = torch.arange(node_type.size(0), device=node_type.device)
+    return pick(torch.stack(candidates), node_type, nodes)
 
 
 class SlotHeads(nn.Module):

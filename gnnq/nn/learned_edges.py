@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
-from gnnq.dialogue.typed_graph import NO_EDGE, PAPER_RELATIONS, EdgeType, TypedGraph, plain_graph
+from gnnq.dialogue.typed_graph import NO_EDGE, PAPER_RELATIONS, EdgeType, plain_graph
 
 I_TO_S, S_TO_I, S_TO_S = EdgeType.I_TO_S.value, EdgeType.S_TO_I.value, EdgeType.S_TO_S.value
 PRUNED = -1e4  # a logit whose probability, and gradient, is exactly 0
@@ -52,9 +52,7 @@ class LearnedEdges(nn.Module):
         noise = torch.rand(*draws, *logits.shape, generator=generator).logit(1e-6)
         return ((logits + noise.to(logits)) / self.temperature).sigmoid()
 
-    def dense(
-        self, xs: Sequence[Tensor], graph: TypedGraph | None, generator: torch.Generator | None
-    ) -> Tensor:
+    def dense(self, xs: Sequence[Tensor], generator: torch.Generator | None) -> Tensor:
         """The `weight` for a layer's dense path."""
         return self(xs[0].size(0), generator)
 
@@ -90,23 +88,19 @@ class SharedEdges(LearnedEdges):
     @property
     def probabilities(self) -> Tensor:
         """`[target, source]` for an I-node and two S-nodes, which stand for any."""
-        types = torch.from_numpy(plain_graph(2).edge_types)
+        types = torch.from_numpy(plain_graph(2).edge_types).long()
         return self.logits.sigmoid()[types] * (types != NO_EDGE).to(self.logits)
 
-    def dense(
-        self, xs: Sequence[Tensor], graph: TypedGraph | None, generator: torch.Generator | None
-    ) -> Tensor:
-        types = edge_types(xs, graph)
+    def dense(self, xs: Sequence[Tensor], generator: torch.Generator | None) -> Tensor:
+        types = edge_types(xs)
         return self.weights(self.logits[types], (xs[0].size(0),), generator) * (types != NO_EDGE)
 
     def logits_of(self, data: Data) -> Tensor:
         return self.logits[data.edge_type]
 
 
-def edge_types(xs: Sequence[Tensor], graph: TypedGraph | None) -> Tensor:
-    """`[target, source]`. Without a graph, it is the paper's, for a number of slots left free."""
-    if graph is not None:
-        return torch.from_numpy(graph.edge_types).to(xs[0].device)
+def edge_types(xs: Sequence[Tensor]) -> Tensor:
+    """Those of the paper's graph as `[target, source]`, with the number of slots free to export."""
     nodes = torch.arange(1 + xs[1].size(1), device=xs[0].device)
     types = torch.where(nodes == 0, I_TO_S, torch.where(nodes[:, None] == 0, S_TO_I, S_TO_S))
     return torch.where(nodes[:, None] == nodes, NO_EDGE, types)

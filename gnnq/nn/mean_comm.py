@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from torch import Tensor
 from torch_geometric.utils import scatter
 
-from gnnq.nn.comm import PAPER_BLOCKS, Block, Comm, Pooled, at_least_tiny, fully_connected
+from gnnq.nn.comm import Comm, Pooled, at_least_tiny, fully_connected
 
 
 class MeanComm(Comm):
@@ -35,20 +35,17 @@ class MeanComm(Comm):
         total = scatter(edge_weight, target, dim_size=x.size(0))
         return edge_weight / at_least_tiny(total)[target]
 
-    def dense_shares(
-        self,
-        xs: Sequence[Tensor],
-        weight: Tensor | None = None,
-        blocks: Sequence[Block] = PAPER_BLOCKS,
-    ) -> Tensor:
+    def dense_shares(self, xs: Sequence[Tensor], weight: Tensor | None = None) -> Tensor:
         weight = fully_connected(xs) if weight is None else weight
         return weight / at_least_tiny(weight.sum(-1, keepdim=True))
 
     def pool(
-        self, xs: Sequence[Tensor], weight: Tensor | None, blocks: Sequence[Block]
+        self,
+        xs: Sequence[Tensor],
+        weight: Tensor | None,
     ) -> list[Pooled]:
-        if weight is not None or blocks is not PAPER_BLOCKS:
-            return super().pool(xs, weight, blocks)
+        if weight is not None:
+            return super().pool(xs, weight)
         # In the full graph, an S-node hears the mean of all S-nodes less its own part in it.
         x_i, x_s = xs
         mean, slots = x_s.mean(1, keepdim=True), x_s.size(1)

@@ -1,11 +1,12 @@
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Batch, Data
 
 from gnnq.dialogue.typed_graph import NODE_VERBS, plain_graph
-from gnnq.graph import batch_of
+from gnnq.graph import as_batch, batch_of
 from gnnq.nn.plug_in import as_part_of_run
 from gnnq.nn.q_network import QNetwork
 
@@ -31,8 +32,9 @@ class OwnNetwork(QNetwork):
         if shape != (6, OUTPUTS):
             raise ValueError(f"for 6 nodes it gives the shape {shape}, not {(6, OUTPUTS)}")
 
-    def node_outputs(self, data: Data) -> Tensor:
-        batch = data if isinstance(data, Batch) else Batch.from_data_list([data])
+    def node_outputs(self, data: Any) -> Tensor:
+        batch = data if isinstance(data, Data) else as_batch(data)
+        batch = batch if isinstance(batch, Batch) else Batch.from_data_list([batch])
         if not self.training:
             return self.model(batch)
         with as_part_of_run(self.model, self.generator):

@@ -1,6 +1,8 @@
 """What all Q-networks share."""
 
 from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +11,7 @@ from torch_geometric.data import Batch, Data
 from torch_geometric.utils import to_dense_batch
 
 from gnnq.dialogue.typed_graph import NODE_VERBS, TypedGraph, plain_graph
-from gnnq.graph import batch_of, split
+from gnnq.graph import batch_of, in_play, split
 
 ACTION_ORDER = [kind.value for kind in NODE_VERBS]
 ACTION_COUNTS = [len(NODE_VERBS[kind]) for kind in sorted(NODE_VERBS)]
@@ -49,43 +51,51 @@ class QNetwork(nn.Module):
         return q_values if isinstance(state, Batch) else q_values[0]
 
     def from_observations(self, observations: Tensor, graph: TypedGraph | None = None) -> Tensor:
-        return self.from_nodes(self.node_inputs(observations, graph), graph)
+        if graph is None or graph.is_plain:
+            return self.from_nodes(self.node_inputs(observations))
+        graphs = in_play(observations, graph, self.inputs)
+        return self.among_all(self.node_outputs(graphs), graphs, len(observations), graph)
 
-    def node_inputs(self, observations: Tensor, graph: TypedGraph | None) -> list[Tensor]:
-        if graph is not None:
-            return split(observations, self.inputs, graph.counts)
+    def node_inputs(self, observations: Tensor) -> list[Tensor]:
+        """Those of one plain table."""
         slots = (observations.size(1) - self.inputs[0]) // self.inputs[1]
-        return split(observations, self.inputs, (1, slots))
+        return split(observations, self.inputs[:2], (1, slots))
 
-    def from_nodes(self, xs: Sequence[Tensor], graph: TypedGraph | None = None) -> Tensor:
-        """From a `[batch, nodes, width]` tensor for each node type."""
-        graph = graph or plain_graph(int(xs[1].size(1)))
+    def from_nodes(self, xs: Sequence[Tensor]) -> Tensor:
+        """From the I-nodes' `[batch, 1, width]` and the S-nodes' `[batch, slots, width]`."""
+        graph = plain_graph(int(xs[1].size(1)))
         outputs = self.node_outputs(batch_of(xs, graph)).unflatten(0, (-1, len(graph.nodes)))
-        return self.in_action_order(outputs.split(list(graph.counts), dim=1))
+        of_slots, general = outputs[:, 1:, : ACTION_COUNTS[1]], outputs[:, 0, : ACTION_COUNTS[0]]
+        return torch.cat([of_slots.flatten(1), general], dim=1)
 
     def from_data(self, data: Data) -> Tensor:
-        outputs, order = self.node_outputs(data), torch.tensor(ACTION_ORDER).argsort()
-        graphs = torch.zeros_like(data.node_type) if data.batch is None else data.batch
-        nodes = (graphs * len(order) + order.to(graphs)[data.node_type]).argsort(stable=True)
-        actions = torch.tensor(ACTION_COUNTS).to(graphs)
+        outputs, types = self.node_outputs(data), data.node_type
+        batch = torch.zeros_like(types) if data.batch is None else data.batch
+        order = torch.tensor(ACTION_ORDER).argsort().to(types)
+        nodes = (batch * len(order) + order[types]).argsort(stable=True)
         columns = torch.arange(outputs.size(1), device=outputs.device)
-        is_action = columns < actions[data.node_type[nodes], None]
-        owners = graphs[nodes, None].expand_as(is_action)[is_action]
-        values, present = to_dense_batch(outputs[nodes][is_action], owners)
-        return self.finish(values, present, outputs, data).masked_fill(~present, -torch.inf)
+        is_action = columns < torch.tensor(ACTION_COUNTS).to(types)[types[nodes], None]
+        places, columns = is_action.nonzero().T
+        i_nodes, graphs = (types == 0).nonzero()[:, 0], getattr(data, "num_graphs", 1)
+        actions = SimpleNamespace(
+            action_node=nodes[places], action_column=columns, batch=batch, i_nodes=i_nodes
+        )
+        values = self.action_values(outputs, actions, graphs)
+        return to_dense_batch(values, batch[nodes[places]], -torch.inf, batch_size=graphs)[0]
 
-    def node_outputs(self, data: Data) -> Tensor:
+    def node_outputs(self, data: Any) -> Tensor:
         """`[nodes, outputs]`. A node's actions take the first of its outputs."""
         raise NotImplementedError
 
-    def in_action_order(self, outputs: Sequence[Tensor]) -> Tensor:
-        """`[batch, actions]` from a `[batch, nodes, outputs]` tensor for each node type."""
-        kinds = [kind for kind in ACTION_ORDER if kind < len(outputs)]
-        return torch.cat([outputs[k][..., : ACTION_COUNTS[k]].flatten(1) for k in kinds], dim=1)
+    def action_values(self, outputs: Tensor, graphs: Any, count: int) -> Tensor:
+        """The values of the actions of `count` graphs, end to end."""
+        return outputs[..., graphs.action_node, graphs.action_column]
 
-    def finish(self, values: Tensor, present: Tensor, outputs: Tensor, data: Data) -> Tensor:
-        """A last step over each graph's actions, on the edge-list path."""
-        return values
+    def among_all(self, outputs: Tensor, graphs: Any, count: int, whole: TypedGraph) -> Tensor:
+        """`[..., count, actions]`, with 0 for the actions of domains that are not in play."""
+        values = self.action_values(outputs, graphs, count)
+        spread = values.new_zeros(*values.shape[:-1], count * len(whole.actions))
+        return spread.index_copy(-1, graphs.action_id, values).unflatten(-1, (count, -1))
 
     def sampled_q_values(
         self, observations: Tensor, passes: int, graph: TypedGraph | None = None

@@ -14,7 +14,7 @@ from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.layout import FeatureFunction, Features
 from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.system import System
-from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS, TypedGraph
+from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS, TASK_ACTIONS, TypedGraph
 from gnnq.domain import Domain, DomainLike, load_domain
 from gnnq.domain.domain import BENCHMARK
 from gnnq.domain.loading import DEFAULT_DOMAIN, DEMOS
@@ -43,6 +43,11 @@ class Policy(ABC):
     def check(self, domain: Domain) -> None:  # noqa: B027
         """Raise an error unless the policy can run on `domain`."""
 
+    def features_on(self, domain: Domain) -> Features:
+        """Those of its graphs and transcripts. For rules, the domain decides."""
+        needs_tasks = domain.is_task or self.action_set == TASK_ACTIONS
+        return "tasks-1" if needs_tasks and isinstance(self.features, str) else self.features
+
     def own_graph(self, data: Any) -> Any:
         """A dialogue's `Data`, less any edges that the policy has pruned."""
         return data
@@ -68,6 +73,8 @@ class Policy(ABC):
         """
         domain = self.domain_for(domain)
         self.check(domain)
+        if benchmark and domain.is_task:
+            raise GnnqError(f"PyDial's conventions cover one table alone, and not {domain.name}.")
         return Dialogue(self, domain, masks, seed, state, benchmark or self.benchmark)
 
     def __repr__(self) -> str:
@@ -80,6 +87,10 @@ class RulePolicy(Policy):
     def __init__(self, name: str) -> None:
         self.name, self.rule = name, Builtin[name.upper()]
         self.benchmark = self.rule == Builtin.HANDCRAFTED
+
+    def check(self, domain: Domain) -> None:
+        if self.benchmark and domain.is_task:
+            raise cannot_act(self.name, domain)
 
     def decide(self, system: System, lanes: Array) -> tuple[Array, None]:
         return np.full(len(lanes), self.rule.value), None
@@ -107,7 +118,7 @@ class LearnedPolicy(Policy):
         latest = next(reversed(self.record.domains), DEFAULT_DOMAIN)
         if self.record.scores or latest.startswith("generated-"):  # pretrained
             return DEFAULT_DOMAIN
-        if latest in DEMOS or latest in BENCHMARK:
+        if latest in (*DEMOS, *BENCHMARK, "MultiWOZ"):
             return DEFAULT_DOMAIN if DEFAULT_DOMAIN in self.record.domains else latest
         raise GnnqError(
             f"{self.name} was trained on {latest}. Name that table with --domain or domain=."
@@ -123,6 +134,8 @@ class LearnedPolicy(Policy):
         return best_allowed(values, system.masks[lanes]), values if are_q_values else None
 
     def check(self, domain: Domain) -> None:
+        if domain.is_task and self.action_set != TASK_ACTIONS:
+            raise cannot_act(self.name, domain)
         slots = self.record.slots
         if slots is not None and slots != domain.constraints:
             raise GnnqError(
@@ -140,6 +153,14 @@ class LearnedPolicy(Policy):
                 f"{self.name} takes inputs of the widths {self.record.inputs}, but the features "
                 f"{self.record.architecture.features} give {widths}."
             )
+
+
+def cannot_act(name: str, domain: Domain) -> GnnqError:
+    what = "several domains" if domain.domains else "transactions"
+    return GnnqError(
+        f"{name} cannot act on {domain.name}, which has {what}. heuristic can, and so can a policy "
+        "trained from the recipe gnn-tasks."
+    )
 
 
 def features_of(architecture: Architecture, own: FeatureFunction | None) -> Features:

@@ -3,15 +3,19 @@
 import functools
 from typing import Any
 
+import numpy as np
+
 from gnnq.catalog.policies import PolicyRecord
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.layout import FeatureFunction
-from gnnq.dialogue.typed_graph import TypedGraph, plain_graph
+from gnnq.dialogue.subgraphs import Subgraph, in_play
+from gnnq.dialogue.typed_graph import TASK_ACTIONS, TypedGraph, plain_graph
 from gnnq.errors import GnnqError, first_line
 from gnnq.policy.base import LearnedPolicy
 
 NEEDS_EXTRA = "ONNX needs the extra: in gnnq's folder, run pip install '.[onnx]'."
 MAX_WORKING_BYTES = 2**31
+GRAPH_INPUTS = ("edge_index", "edge_type", "node_type", "i_nodes", "action_node", "action_column")
 
 
 class ExportedPolicy(LearnedPolicy):
@@ -37,13 +41,24 @@ class ExportedPolicy(LearnedPolicy):
         return type(self), (self.model, self.record, self.name, self.features)
 
     def values(self, observations: Array, graph: TypedGraph | None = None) -> Array:
-        inputs = model_inputs(observations, self.record)
+        if graph is None or self.action_set != TASK_ACTIONS:
+            inputs = model_inputs(observations, self.record)
+            slots = len(self.record.slots) if self.record.slots else inputs["x_slots"].shape[1]
+            actions = len(plain_graph(slots, self.action_set).actions)
+            return self._run(inputs, (len(observations), actions))
+        values = np.zeros((len(observations), len(graph.actions)), np.float32)
+        for i, own in enumerate(in_play(observations, graph, self.record.inputs)):
+            values[i, own.action_id] = self._run(
+                graph_inputs(observations[i], own), own.action_id.shape
+            )
+        return values
+
+    def _run(self, inputs: dict[str, Array], shape: tuple[int, ...]) -> Array:
         try:
             values = self.session.run(None, inputs)[0]
         except Exception as error:
             raise GnnqError(f"{self.name} is damaged: {first_line(error)}") from error
-        slots = len(self.record.slots) if self.record.slots else inputs["x_slots"].shape[1]
-        if values.shape != (len(observations), len(plain_graph(slots, self.action_set).actions)):
+        if values.shape != shape:
             raise GnnqError(f"{self.name} is damaged: it does not give one value for each action.")
         return values
 
@@ -94,3 +109,9 @@ def model_inputs(observations: Array, record: PolicyRecord) -> dict[str, Array]:
         shape = len(observations), -1, slot_width
         inputs["x_slots"] = observations[:, global_width:].reshape(shape)
     return inputs
+
+
+def graph_inputs(observation: Array, graph: Subgraph) -> dict[str, Array]:
+    """Those of a policy for tasks, which takes one graph at a time."""
+    x = observation[graph.inputs] * graph.is_input
+    return {"x": x} | {name: getattr(graph, name) for name in GRAPH_INPUTS}

@@ -18,7 +18,7 @@ from gnnq.catalog.policies import (
 )
 from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.system import MAX_WIDTH
-from gnnq.dialogue.typed_graph import ACTION_SETS, BENCHMARK_ACTIONS
+from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS, OFFER_ACTIONS, TASK_ACTIONS
 from gnnq.domain.domain import MAX_CONSTRAINTS
 from gnnq.domain.loading import DomainLike
 from gnnq.errors import GnnqError, unknown
@@ -90,10 +90,13 @@ def find_policy(policy: str | os.PathLike[str]) -> Path:
 
 def _check(record: PolicyRecord, folder: Path) -> None:
     is_flat = record.architecture.network == "flat"
-    if record.action_set not in (ACTION_SETS if is_flat else [BENCHMARK_ACTIONS]):
+    if record.action_set not in (BENCHMARK_ACTIONS, OFFER_ACTIONS if is_flat else TASK_ACTIONS):
         raise GnnqError(f"{folder} has the unknown action set {record.action_set!r}. Upgrade gnnq.")
     widths = record.inputs
-    fits = len(widths) == 2 and 0 < widths[0] <= MAX_WIDTH and 0 <= widths[1] <= MAX_WIDTH // 16
+    fits = len(widths) == (4 if record.action_set == TASK_ACTIONS else 2)
+    fits = (
+        fits and 0 < widths[0] <= MAX_WIDTH and all(0 <= w <= MAX_WIDTH // 16 for w in widths[1:])
+    )
     slots = None if record.slots is None else 0 < len(record.slots) <= MAX_CONSTRAINTS
     if not fits or slots is not (None if record.architecture.fits_any_domain else True):
         raise GnnqError(f"{folder / RECORD_FILE} is damaged: its inputs or slots are impossible.")

@@ -9,7 +9,7 @@ from torch import nn
 from gnnq.catalog.policies import PolicyRecord
 from gnnq.custom import import_named, is_custom, must_be_given
 from gnnq.dialogue.layout import FeatureFunction
-from gnnq.dialogue.typed_graph import plain_graph
+from gnnq.dialogue.typed_graph import plain_graph, relations_of
 from gnnq.errors import GnnqError, first_line
 from gnnq.nn import AttentionComm, FlatQNetwork, GraphQNetwork, MeanComm
 from gnnq.nn.comm import Comm
@@ -90,9 +90,16 @@ def _layer_maker(
     if any(isinstance(value, int) and value > 1024 for value in options.values()):
         raise GnnqError("The sizes in layer_options can be at most 1024.")
 
+    is_ours, count = isinstance(chosen, type) and issubclass(chosen, Comm), len(record.inputs)
+    types = (
+        {"num_node_types": count, "num_relations": relations_of(count)}
+        if is_ours and count > 2
+        else {}
+    )
+
     def make(in_channels: int, out_channels: int) -> nn.Module:
         try:
-            made = chosen(in_channels, out_channels, **options)
+            made = chosen(in_channels, out_channels, **types | options)
             return made if isinstance(made, Comm) else PlugIn(made, in_channels, out_channels)
         except Exception as error:  # it is the user's code, and may raise anything
             raise GnnqError(

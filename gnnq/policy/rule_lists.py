@@ -15,7 +15,7 @@ from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.state import Method
 from gnnq.dialogue.system import System
-from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS, OFFER_ACTIONS
+from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS, OFFER_ACTIONS, TASK_ACTIONS
 from gnnq.domain import Domain, DomainLike
 from gnnq.errors import GnnqError, unknown
 from gnnq.policy.base import NO_ADVICE, LearnedPolicy, Policy, RulePolicy
@@ -109,6 +109,10 @@ class RuleList(Policy):
         needed = {each.action_set for each in self.rules if isinstance(each, Policy)}
         needed |= {OFFER_ACTIONS for each in self.rules if each in PAPER_RULES.values()}
         needed |= {action_set} if action_set else set()
+        if TASK_ACTIONS in needed:  # the built-in rules grow into it
+            needed = {each.action_set for each in self.rules if isinstance(each, LearnedPolicy)} | (
+                needed - {BENCHMARK_ACTIONS}
+            )
         if len(needed) > 1:
             raise GnnqError(
                 f"{self.name} would mix the action sets {' and '.join(sorted(needed))} here. "
@@ -189,20 +193,24 @@ def _action(system: System, name: str | None, now: Situation) -> int:
 
 
 def _situations(system: System, lanes: Array) -> Iterator[Situation]:
-    domain, frames = system.domain, system.frames[:, 0]
-    slots, searched = [slot.name for slot in domain.slots], (*domain.constraints, "name")
+    domain, focus = system.domain, system.states["focus"][lanes]
     columns = (
         lanes,
+        focus,
         system.masks[lanes],
-        frames["requested"][lanes, : len(slots)] > 0.5,
-        frames["mode"][lanes] == Method.BY_ALTERNATIVES.value,
-        frames["turn"][lanes],
-        frames["rng"]["state"][lanes],
+        system.frames["requested"][lanes, focus, : max(len(p.slots) for p in domain.parts)] > 0.5,
+        system.frames["mode"][lanes, focus] == Method.BY_ALTERNATIVES.value,
+        system.frames["turn"][lanes, focus],
+        system.frames["rng"]["state"][lanes, focus],
     )
-    for lane, mask, asked, wants, turn, seed in zip(*(c.tolist() for c in columns), strict=True):
-        beliefs = system.beliefs(lane)
+    searched = (*domain.constraints, "name")
+    names = [[slot.name for slot in part.slots] for part in domain.parts]
+    for lane, here, mask, asked, wants, turn, seed in zip(
+        *(c.tolist() for c in columns), strict=True
+    ):
+        beliefs, slots = system.beliefs(lane), names[here]
         yield Situation(
-            belief={slot: beliefs[slot] for slot in searched},
+            belief=beliefs if domain.is_task else {slot: beliefs[slot] for slot in searched},
             allowed=list(compress(system.actions, mask)),
             asked=list(compress(slots, asked)),
             wants_alternative=wants,

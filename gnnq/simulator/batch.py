@@ -16,8 +16,8 @@ from gnnq.dialogue.typed_graph import BENCHMARK_ACTIONS
 from gnnq.domain.domain import Domain
 from gnnq.errors import GnnqError, check_seed
 from gnnq.simulator import turn_loop
-from gnnq.simulator.benchmark.goals import benchmark_goals
-from gnnq.simulator.benchmark.neighbours import Neighbours, neighbour_tables
+from gnnq.simulator.benchmark.goals import GOAL, benchmark_goals
+from gnnq.simulator.benchmark.neighbours import WORD, Neighbours, neighbour_tables
 from gnnq.simulator.benchmark.user import USER
 from gnnq.simulator.environments import NBEST, Environment
 from gnnq.simulator.python_users import PythonUsers
@@ -38,6 +38,7 @@ class Purpose(IntEnum):
 
 
 _TABLES: WeakKeyDictionary[Domain, tuple[Array, Neighbours]] = WeakKeyDictionary()
+_NO_TABLES = np.zeros(0, GOAL), Neighbours(np.zeros(0, WORD), np.zeros(0, np.int32))
 
 
 class Simulator:
@@ -66,7 +67,14 @@ class Simulator:
             usual
         }:
             raise GnnqError(f"{domain.name} keeps the benchmark's goals: they cannot be set.")
-        if domain not in _TABLES:
+        self._has_python_users = any(each.python_user for each in environments)
+        is_compiled = not all(each.python_user for each in environments)
+        if domain.is_task and is_compiled:
+            raise GnnqError(
+                f"PyDial's user can only search one table, and not use {domain.name}. Set "
+                'user="cooperative" (--user cooperative), or bring your own.'
+            )
+        if is_compiled and domain not in _TABLES:
             _TABLES[domain] = benchmark_goals(domain), neighbour_tables(domain)
         self.system, self.environments = System(domain, size, action_set), environments
         self.queue = np.zeros(1, QUEUE)
@@ -79,12 +87,11 @@ class Simulator:
         table = self.system.side.table
         self.world = World(
             table._replace(found=np.zeros_like(table.found)),
-            *_TABLES[domain],
+            *(_TABLES[domain] if is_compiled else _NO_TABLES),
             conditions,
             *(self.queue, self.lanes, self.users, self.nbests),
         )
         self.python_users = PythonUsers(self.system, environments, self.lanes)
-        self._has_python_users = any(each.python_user for each in environments)
         self.queue["limit"] = dialogues
         self.reseed(seed, purpose)
         self.fill()
@@ -167,10 +174,17 @@ class Simulator:
         wants, asks = (decode(each, domain).items for each in (user.constraints, user.requests))
         return f"{', '.join(map(str, wants))}; asks for {', '.join(item.slot for item in asks)}"
 
+    def beliefs(self, lane: int) -> dict[str, dict[str, float]]:
+        caller = self.python_users.caller_in(lane)
+        return self.system.beliefs(lane, caller.interpreter.notes.texts if caller else ())
+
     def spoken(self, lane: int) -> str:
         """What the system last said."""
         if caller := self.python_users.caller_in(lane):
-            return caller.last.act
+            prefix = f"{caller.last.domain}: " * bool(
+                self.system.domain.domains and caller.last.domain
+            )
+            return prefix + caller.last.act
         return str(decode(self.system.frame(lane).spoken, self.system.domain))
 
     def utterance(self, lane: int) -> tuple[str, list[tuple[str, float]]]:

@@ -23,6 +23,7 @@ SIMULATOR_VERSION = 1
 MAX_GOAL_SIZE = 16
 MAX_TURNS = 200
 NBEST = 5
+COOPERATIVE = "cooperative"
 
 
 class Habit(IntEnum):
@@ -147,8 +148,9 @@ class Environment:
         error_rate: The share of user acts whose first hypothesis is wrong.
         channel: The tables of n-best lengths and scores, "set1" or "set3". With None the channel
             is clean if the error rate is 0, and otherwise "set1".
-        user: "standard", "unfriendly", or a class of your own: see `PythonUsers`. What your user
-            says reaches the tracker as it is, so it brings its own errors.
+        user: PyDial's "standard" or "unfriendly"; "cooperative", which also makes transactions in
+            several domains; or a class of your own: see `PythonUsers`. What the last two
+            say reaches the tracker as it is.
         masks: Whether actions that make no sense in a state are ruled out.
         mask_bye: Whether the system may not hang up even with masks off. False is PyDial 3's way.
         max_turns: The most decisions in a dialogue.
@@ -178,10 +180,15 @@ class Environment:
             if is_custom(value := getattr(self, name)):
                 raise must_be_given(name, value)
         if not self.python_user and str(self.user) not in USERS:
-            raise unknown("user", str(self.user), USERS, "The class of your own user works too.")
+            raise unknown(
+                "user",
+                str(self.user),
+                [*USERS, COOPERATIVE],
+                "The class of your own user works too.",
+            )
         if self.python_user and self.noisy:
             raise GnnqError(
-                "Your own user brings its own errors: leave out error_rate and channel."
+                "A user in Python brings its own errors: leave out error_rate and channel."
             )
         if not (self.reward is None or callable(self.reward)):
             raise GnnqError("reward takes a function. For a number, set success_reward.")
@@ -207,7 +214,7 @@ class Environment:
 
     @property
     def python_user(self) -> bool:
-        return callable(self.user)
+        return callable(self.user) or self.user == COOPERATIVE
 
     @property
     def conversational(self) -> bool:
@@ -231,7 +238,7 @@ class Environment:
         for name in CONDITIONS.names or ():
             if hasattr(self, name):
                 out[name] = getattr(self, name)
-        habits = USERS[self.user] if isinstance(self.user, str) else _STANDARD
+        habits = USERS.get(str(self.user), _STANDARD)
         out.lowest, out.highest = np.transpose([habits[habit] for habit in Habit])
         out.positions = np.cumsum(channel["positions"]) / sum(channel["positions"])
         for row, profile in enumerate((out.correct, out.incorrect)):
@@ -263,6 +270,6 @@ def environment(env: EnvironmentLike, **changes: Any) -> Environment:
     for name in changes:
         if name not in known:
             raise unknown("setting", name, known)
-    if callable(changes.get("user")):
+    if callable(changes.get("user")) or changes.get("user") == COOPERATIVE:
         changes = {"error_rate": 0.0, "channel": None} | changes
     return dataclasses.replace(env, **changes)

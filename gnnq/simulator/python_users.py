@@ -1,7 +1,7 @@
 """Simulated users that are written in Python."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,12 @@ import numpy as np
 from gnnq.custom import label
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.hypotheses import as_nbest, surest_kind
-from gnnq.dialogue.interpreter import Interpreter, Reply, greeting
+from gnnq.dialogue.interpreter import Interpreter
 from gnnq.dialogue.notation import Act
+from gnnq.dialogue.reply import Call, Notes, Reply, greeting
 from gnnq.dialogue.system import System
 from gnnq.errors import GnnqError
+from gnnq.simulator.customer import Customer
 from gnnq.simulator.environments import Environment
 from gnnq.simulator.turn_loop import Ending
 
@@ -33,6 +35,12 @@ class Caller:
         self.last = reply
         self.said = as_nbest(self.user.respond(reply))
 
+    def run(self, call: Call) -> tuple[bool, dict[str, object]]:
+        """Play the host: whether the call succeeds, and the details that it gives."""
+        outcome = self.user.resolve(call) if hasattr(self.user, "resolve") else True
+        details = {"reference": call.id[:8].upper()} if outcome else {}
+        return (True, details | outcome) if isinstance(outcome, dict) else (outcome, details)
+
 
 class PythonUsers:
     """Takes the place of the compiled user and channel, in the lanes whose user is a class.
@@ -40,6 +48,9 @@ class PythonUsers:
     The class is built once for each dialogue, as `MyUser(domain, rng)`. Its `respond(reply)` is
     first given `hello()`, and returns what `Dialogue.respond` takes. `bye()` ends the dialogue, and
     then `succeeded()` is asked once. Transcripts show its `goal`, if it has one.
+
+    A call succeeds, unless the user's own `resolve(call)` returns False, or a dict of details. The
+    user then gets `succeeded(...)` or `failed(...)`, with that call in `reply.call`.
     """
 
     def __init__(self, system: System, environments: Sequence[Environment], lanes: Array) -> None:
@@ -65,6 +76,8 @@ class PythonUsers:
 
     def _converse(self, lane: int, reply: Reply, turns: int) -> Ending:
         caller = self.callers[lane]
+        if reply.call:
+            reply = replace(caller.interpreter.resolve(*caller.run(reply.call)), call=reply.call)
         caller.last = reply
         if surest_kind(caller.said) == "bye":
             return Ending.USER_BYE
@@ -80,6 +93,8 @@ class PythonUsers:
         caller = self.callers[lane]
         if surest_kind(caller.said) == "restart":
             self.system.reset(lane)
+            notes = caller.interpreter.notes
+            caller.interpreter.notes = Notes(notes.key, notes.calls)
         caller.interpreter.listen(caller.said)
         self.lanes["turns"][lane] += 1
 
@@ -88,11 +103,12 @@ class PythonUsers:
 
     def _new_caller(self, lane: int) -> Caller:
         env, seed = self._environment(self.lanes["number"][lane]), self.lanes["seed"][lane]
-        assert callable(env.user)
-        user = env.user(self.system.domain, np.random.default_rng(seed))
+        user = (env.user if callable(env.user) else Customer)(
+            self.system.domain, np.random.default_rng(seed)
+        )
         if not (hasattr(user, "respond") and hasattr(user, "succeeded")):
             raise GnnqError(f"The user {label(env.user)} needs respond(reply) and succeeded().")
-        interpreter = Interpreter(self.system, lane)
+        interpreter = Interpreter(self.system, lane, Notes(str(seed)))
         self.callers[lane] = Caller(user, env.max_turns, interpreter, greeting(self.system.domain))
         return self.callers[lane]
 
@@ -105,7 +121,7 @@ class PythonUsers:
         return {
             lane: {
                 "heard": list(map(Reply.to_json, caller.heard)),
-                **caller.interpreter.state_dict(),
+                "notes": caller.interpreter.notes.to_dict(),
             }
             for lane in np.flatnonzero(self.lanes["running"]).tolist()
             if (caller := self.caller_in(lane))
@@ -114,9 +130,11 @@ class PythonUsers:
     def load_state_dict(self, state: dict[int, Any]) -> None:
         for lane, saved in state.items():
             caller = self._new_caller(lane)
-            caller.interpreter.load_state_dict(saved)
-            for reply in saved["heard"]:
-                caller.hear(Reply.from_json(reply))
+            caller.interpreter.notes = Notes.from_dict(saved["notes"])
+            for reply in map(Reply.from_json, saved["heard"]):
+                if reply.call:
+                    caller.run(reply.call)
+                caller.hear(reply)
 
 
 def _judged(user: Any) -> bool:

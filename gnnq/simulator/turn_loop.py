@@ -97,7 +97,8 @@ def run_phases(
             )
         if phases & TRACKER and lane.unheard:
             lane.turns, lane.unheard = lane.turns + 1, 0
-            turn.listen(side, i, world.nbests[i, : lane.hypotheses])
+            turn.listen(side, i, 0, world.nbests[i, : lane.hypotheses])
+            turn.write_mask(side, i)
     return True
 
 

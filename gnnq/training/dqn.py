@@ -67,11 +67,13 @@ class DQN(Learner):
 
     def loss(self, batch: Transitions) -> Tensor:
         taken = batch.actions[:, None]
-        q_values = self.network(batch.observations)
+        q_values = self.network(batch.observations, batch.graph)
         with torch.no_grad():
             # The TD target. In double Q-learning, the online network picks the next action.
-            next_q = self.target(batch.next_observations)
-            chooser = self.network(batch.next_observations) if self.recipe.double else next_q
+            next_q = self.target(batch.next_observations, batch.graph)
+            chooser = (
+                self.network(batch.next_observations, batch.graph) if self.recipe.double else next_q
+            )
             best = chooser.masked_fill(~batch.next_masks, -torch.inf).argmax(1, keepdim=True)
             y = batch.returns[:, None] + batch.discounts[:, None] * next_q.gather(1, best)
             # Advantage learning (Bellemare et al. 2016) lowers the targets of worse actions.

@@ -10,10 +10,11 @@ from gnnq.catalog.recipes import load_recipe
 from gnnq.catalog.settings import Recipe
 from gnnq.dialogue.layout import Features
 from gnnq.dialogue.system import System
+from gnnq.dialogue.typed_graph import TASK_ACTIONS
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError
 from gnnq.files import validate
-from gnnq.policy.base import vocabulary
+from gnnq.policy.base import cannot_act, vocabulary
 from gnnq.simulator.environments import SIMULATOR_VERSION
 
 
@@ -21,6 +22,9 @@ def record_for(
     recipe: Recipe, features: Features, domains: Sequence[Domain], earlier: PolicyRecord | None
 ) -> PolicyRecord:
     """For training on `domains`, after whatever training the `earlier` record tells of."""
+    for each in domains:
+        if each.is_task and recipe.action_set != TASK_ACTIONS:
+            raise cannot_act(recipe.name, each)
     needs = {(each.constraints, vocabulary(features, each)) for each in domains}
     if len(needs) > 1 and not recipe.fits_any_domain:
         raise GnnqError(f"{recipe.name} learns one domain at a time. Use gnn-plus for several.")

@@ -10,6 +10,7 @@ from gnnq.catalog.settings import DQNRecipe, GradientRecipe
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.layout import Layout
 from gnnq.dialogue.system import System
+from gnnq.dialogue.typed_graph import TypedGraph
 
 
 class Decisions(NamedTuple):
@@ -53,13 +54,14 @@ class Transitions(NamedTuple):
     chances: Tensor
     next_observations: Tensor
     next_masks: Tensor
+    graph: TypedGraph | None = None
 
 
 class ReplayBuffer:
     """A ring of turns, in which each observation is held once. Memory is taken as it fills."""
 
     def __init__(self, layout: Layout, recipe: GradientRecipe) -> None:
-        self.recipe, self.added = recipe, 0
+        self.recipe, self.graph, self.added = recipe, layout.graph, 0
         size = recipe.replay_size
         self.columns: dict[str, Array] = {
             "observations": np.zeros((size, layout.width), np.float32),
@@ -94,7 +96,7 @@ class ReplayBuffer:
     def transitions(self, rows: Array) -> Transitions:
         *now, following = (column[rows] for column in self.columns.values())
         later = (self.columns[name][following] for name in ("observations", "masks"))
-        return Transitions(*map(torch.from_numpy, (*now, *later)))
+        return Transitions._make([*map(torch.from_numpy, (*now, *later)), self.graph])
 
     def state_dict(self) -> dict[str, Any]:
         filled = {name: torch.from_numpy(c[: len(self)]) for name, c in self.columns.items()}

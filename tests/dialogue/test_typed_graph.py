@@ -3,31 +3,28 @@ import numpy as np
 import gnnq
 from gnnq.dialogue.compiled import record
 from gnnq.dialogue.fields import from_fields, to_fields
-from gnnq.dialogue.interpreter import Interpreter
 from gnnq.dialogue.typed_graph import NO_EDGE, EdgeType
+from gnnq.domain.joining import join
 
-NAMES = {"food": "demo-restaurants", "pc": "demo-laptops"}
+NAMES = {"eat": "demo-restaurants", "pc": "demo-laptops"}
 
 
 def test_several_domains_have_the_parts_of_each_and_a_frame_each():
     parts = {name: gnnq.load_domain(source) for name, source in NAMES.items()}
-    both, lane = gnnq.System(gnnq.Domain.joined("both", parts), 1), np.arange(1)
+    both, lane = gnnq.System(join("both", parts, {}, ""), 1), np.arange(1)
     assert both.graph.counts == (2, 3 + 11)
     assert (both.graph.edge_types[:2, :2] == [[NO_EDGE, EdgeType.I_TO_I], [3, NO_EDGE]]).all()
     assert (both.graph.edge_types[2:5, 5:] == NO_EDGE).all()
-    both.reset(0)
+    assert both.frames.shape == (1, 2)
     for place, (name, part) in enumerate(parts.items()):
-        alone = gnnq.System(part, 1)
-        alone.reset(0)
-        wish = gnnq.Act("inform", (gnnq.Item("pricerange", "expensive"),))
-        both.states["focus"] = place
-        for system in (alone, both):
-            system.listen(0, Interpreter(alone, 0).encode([(wish, 1.0)]))
-        allowed = np.array(both.actions)[both.masks[0]].tolist()
-        assert allowed == [f"{name}.{each}" for each in np.array(alone.actions)[alone.masks[0]]]
-        (x_i, x_s), (own_i, own_s) = (each.node_features("plus-1", lane) for each in (both, alone))
-        assert (x_i[:, place] == own_i[:, 0]).all()
-        assert (x_s[:, 3 * place :][:, : len(part.constraints)] == own_s).all()
+        together, alone = (gnnq.load("heuristic").start(each) for each in (both.domain, part))
+        together.respond(f"inform({name}.pricerange=expensive)")
+        alone.respond("inform(pricerange=expensive)")
+        assert together.allowed == [f"{name}.{each}" for each in alone.allowed]
+        x_i, x_s, *_ = together._system.node_features("tasks-1", lane)
+        own_i, own_s = alone._system.node_features("plus-1", lane)
+        assert (x_i[:, place, :62] == own_i[:, 0]).all()
+        assert (x_s[:, 3 * place :][:, : len(part.constraints), :22] == own_s).all()
 
 
 def test_saved_fields_fit_a_record_that_has_grown():

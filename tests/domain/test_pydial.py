@@ -7,6 +7,7 @@ import pytest
 
 import gnnq
 from gnnq.domain.pydial import CHECKSUMS
+from tests.reference import BENCHMARK
 
 
 @pytest.fixture
@@ -69,6 +70,11 @@ def test_each_file_comes_from_the_first_copy_that_has_it_unchanged(mirror, cli, 
     served, url = mirror
     (served / "edited").mkdir()
     (served / "edited/Laptops11-dbase.db").write_text("something else")
-    monkeypatch.setattr("gnnq.domain.pydial.SOURCES", (f"{url}/gone", f"{url}/edited", url))
+    monkeypatch.setattr("gnnq.domain.downloads.SOURCES", (f"{url}/gone", f"{url}/edited", url))
+    monkeypatch.setattr("gnnq.domain.downloads.MULTIWOZ_SOURCES", (f"{url}/MultiWOZ",))
+    with pytest.raises(gnnq.GnnqError, match="gnnq data fetch"):
+        gnnq.load_domain("MultiWOZ")
+    shutil.copytree(BENCHMARK / "domains/MultiWOZ", served / "MultiWOZ", dirs_exist_ok=True)
     assert cli("data fetch")[0] == 0
+    assert len(gnnq.load_domain("MultiWOZ").domains["train"]) == 2828
     assert gnnq.load_domain("Laptops11").is_benchmark

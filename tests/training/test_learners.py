@@ -99,7 +99,7 @@ class Fixed(torch.nn.Module):
         super().__init__()
         self.factors = torch.tensor(factors)
 
-    def forward(self, observations):
+    def forward(self, observations, graph):
         return observations * self.factors
 
 

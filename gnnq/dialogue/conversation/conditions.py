@@ -187,7 +187,7 @@ def collect_terms(ontology: Record, frame: Record) -> None:
     """Free the terms that no belief needs. If half of the room is still taken, doubts make way."""
     _keep_believed_terms(frame)
     if frame.term_count > MAX_TERMS // 2:
-        for slot in range(ontology.num_requestable):
+        for slot in range(ontology.num_slots):
             best, total = 0 + frame.slots[slot].v1, 1.0 - frame.slots[slot].none
             if best >= COMPOUND or frame.slots[slot].v2 >= COMPOUND:
                 forget(ontology, frame, slot)

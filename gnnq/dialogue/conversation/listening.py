@@ -14,18 +14,17 @@ from gnnq.dialogue.conversation.conditions import (
 )
 from gnnq.dialogue.conversation.marks import REFUSED, SEEN, mark, refuse_name
 from gnnq.dialogue.conversation.prospects import accept_wishes, is_match, look_ahead
+from gnnq.dialogue.conversation.thresholds import CLEAR, SURE, score_of
+from gnnq.dialogue.conversation.transactions import hear_transactions
 from gnnq.dialogue.state import Method
 from gnnq.dialogue.tables import Table, cell, rows_with
 from gnnq.dialogue.tracker import begin_turn, questioned_slot, update_beliefs
-
-CLEAR = 0.5  # what has more of the score than this is taken as said
-SURE = 0.9
 
 
 @jit
 def note_subject(ontology: Record, table: Table, frame: Record, marks: Array) -> None:
     """What follows from `frame.spoken`, once it has gone out."""
-    if frame.spoken.kind != Kind.INFORM:
+    if frame.spoken.kind != Kind.INFORM or ontology.num_rows == 0:
         return
     name = acts.offered_name(frame.spoken, ontology.name_slot)
     row = 0 + frame.spoken_row
@@ -59,20 +58,24 @@ def converse(ontology: Record, table: Table, frame: Record, marks: Array, nbest:
     is_said_again = begin_turn(ontology, frame, nbest)
     collect_terms(ontology, frame)
     frame.has_absent = frame.overflowed = 0
-    bare_no = 0.0
+    bare_no = mentions = 0.0
     for i in range(len(nbest)):
         act, score = nbest[i].act, nbest[i].score
         frame.labels[_weigh(ontology, table, frame, act, score).value] += score
+        mentions += score * (act.count > 0)
         bare_no += score * (act.kind == Kind.NEGATE and act.count == 0)
         _note_clear_items(ontology, table, frame, marks, nbest, act)
     update_beliefs(ontology, frame)
     accept_wishes(ontology, frame)
+    frame.awaits |= mentions > CLEAR
     frame.declined = bare_no > SURE and frame.spoken.kind == Kind.REQMORE
     was_offer = frame.spoken_is_offer and frame.spoken.kind == Kind.INFORM and frame.spoken_row >= 0
     wants_another = frame.kinds[Kind.REQALTS.value] + bare_no * was_offer > CLEAR
     frame.wants_alternatives |= wants_another
     _update_subject(ontology, table, frame, marks)
     look_ahead(ontology, table, frame, marks)
+    if ontology.num_transactions > 0:
+        hear_transactions(ontology, table, frame, nbest)
     if is_said_again:
         acts.begin(frame.spoken, Kind.REPEAT)
 
@@ -145,7 +148,7 @@ def _list_wishes(
 @jit
 def _is_absent(ontology: Record, table: Table, item: Record) -> bool:
     """Whether it asks for a value that no row has."""
-    if item.op != Op.EQUAL or item.slot < 0:
+    if item.op != Op.EQUAL or not 0 <= item.slot < ontology.num_requestable:
         return False
     if item.value < 0 or item.slot > ontology.name_slot:
         return bool(item.value == UNKNOWN)
@@ -184,27 +187,28 @@ def _note_clear_items(
     for i in range(act.count):
         item = act.items[i]
         is_name = item.slot == ontology.name_slot
-        if is_name and item.op == Op.NOT_EQUAL and item.value >= 0 and _is_clear(nbest, item):
+        if (
+            is_name
+            and item.op == Op.NOT_EQUAL
+            and item.value >= 0
+            and score_of(nbest, item) > CLEAR
+        ):
             refuse_name(ontology, table, marks, item.value, True)
             frame.has_refusals, frame.surveyed = 1, 0
             subject = frame.subject
             if subject >= 0 and cell(ontology, table, subject, item.slot) == item.value:
                 frame.subject, frame.wants_alternatives = -1, 1
                 forget(ontology, frame, ontology.name_slot)
-        elif is_name and item.value == DONTCARE and _is_clear(nbest, item):
+        elif is_name and item.value == DONTCARE and score_of(nbest, item) > CLEAR:
             for row in range(ontology.num_rows if frame.has_refusals else 0):
                 mark(ontology, marks, row, REFUSED, False)
             frame.has_refusals = frame.surveyed = 0
-        elif not frame.has_absent and _is_absent(ontology, table, item) and _is_clear(nbest, item):
+        elif (
+            not frame.has_absent
+            and _is_absent(ontology, table, item)
+            and score_of(nbest, item) > CLEAR
+        ):
             frame.absent, frame.has_absent = item, not _has_other_choice(ontology, table, act, item)
-
-
-@jit
-def _is_clear(nbest: Array, item: Record) -> bool:
-    total = 0.0
-    for i in range(len(nbest)):
-        total += nbest[i].score * acts.contains(nbest[i].act, item)
-    return total > CLEAR
 
 
 @jit

@@ -1,15 +1,20 @@
 """The mask of a conversation. Where a promise leaves one answer, it allows only that."""
 
-from gnnq.dialogue.acts import Kind
+from gnnq.dialogue.acts import UNKNOWN, Kind
 from gnnq.dialogue.beliefs import is_accepted
 from gnnq.dialogue.compiled import Record, jit
-from gnnq.dialogue.conversation.listening import CLEAR
+from gnnq.dialogue.conversation.thresholds import CERTAIN, CLEAR, POSSIBLE, SURE
+from gnnq.dialogue.conversation.transactions import (
+    is_complete,
+    is_missing,
+    is_pending,
+    may_call,
+    need_of,
+)
 from gnnq.dialogue.state import COMPOUND, asked_count
 from gnnq.dialogue.typed_graph import Verb
 
 FREE = -1  # no promise decides the turn
-CERTAIN = 0.99
-POSSIBLE = 0.2
 MOST_REQUESTS = 2
 MOST_CHECKS = 3
 
@@ -23,11 +28,14 @@ def duty(ontology: Record, frame: Record) -> int:
         return Verb.REPEAT.value
     if frame.has_absent:
         return Verb.INFORM.value
-    if frame.answer_due:
+    is_for_transaction = is_pending(ontology, frame) and asked_count(ontology, frame) == 0
+    if frame.receipt_due or (frame.answer_due and not is_for_transaction):
         return Verb.INFORM_BYNAME.value
-    if frame.kinds[Kind.THANKYOU.value] > CLEAR and not frame.stated:
+    if frame.agreement > SURE:
+        return Verb.CALL.value
+    if frame.withdrawn or (frame.kinds[Kind.THANKYOU.value] > CLEAR and not frame.awaits):
         return Verb.REQMORE.value
-    if frame.wants_alternatives and knows_required(ontology, frame):
+    if frame.wants_alternatives and ontology.num_rows > 0 and knows_required(ontology, frame):
         return Verb.INFORM_ALTERNATIVES.value
     return FREE
 
@@ -43,14 +51,22 @@ def knows_required(ontology: Record, frame: Record) -> bool:
 @jit
 def is_reasonable(ontology: Record, frame: Record, action: Record) -> bool:
     """Whether the action is among the choices of a `FREE` turn."""
-    verb = action.verb
-    if verb == Verb.REQUEST:
-        return may_request(ontology, frame, 0 + action.slot)
-    if verb == Verb.CONFIRM or verb == Verb.SELECT:
-        known = frame.slots[action.slot]
-        has_rival = known.p2 > 0 and max(known.v1, known.v2) < COMPOUND
-        is_doubtful = 0 < known.p1 < CERTAIN and known.checks < MOST_CHECKS
-        return bool(is_doubtful and (verb == Verb.CONFIRM or has_rival))
+    verb, slot = action.verb, 0 + action.slot
+    is_question = verb == Verb.REQUEST or verb == Verb.CONFIRM or verb == Verb.SELECT
+    if is_pending(ontology, frame):
+        if is_question and slot >= ontology.num_requestable and need_of(ontology, frame, slot):
+            return _may_ask(frame, slot, 0 + verb, is_missing(ontology, frame, slot))
+        if verb == Verb.CALL:
+            return bool(slot == frame.intent and may_call(ontology, frame))
+        is_needless = frame.agreement == 0 and may_call(ontology, frame)
+        is_ours = verb == Verb.PROPOSE and slot == frame.intent
+        return bool(is_ours and is_complete(ontology, frame) and not is_needless)
+    if ontology.num_rows == 0:
+        is_unclear = frame.awaits and frame.intent < 0 and ontology.num_transactions > 1
+        return bool(verb == (Verb.CLARIFY.value if is_unclear else Verb.REQMORE.value))
+    if is_question:
+        is_searched = slot < ontology.num_requestable
+        return is_searched and _may_ask(frame, slot, 0 + verb, may_request(ontology, frame, slot))
     if verb == Verb.INFORM or verb == Verb.OFFER:
         return _may_offer(ontology, frame)
     if verb == Verb.PARDON:
@@ -63,6 +79,19 @@ def is_reasonable(ontology: Record, frame: Record, action: Record) -> bool:
     if verb == Verb.INFORM_ALTERNATIVES:
         return bool(frame.kinds[Kind.REQALTS.value] > POSSIBLE and knows_required(ontology, frame))
     return bool(verb == Verb.REQMORE and not frame.stated)
+
+
+@jit
+def _may_ask(frame: Record, slot: int, verb: int, is_wanted: bool) -> bool:
+    """A request if the slot is wanted, or a check of a doubtful value or of a link's suggestion."""
+    known = frame.slots[slot]
+    if verb == Verb.REQUEST:
+        return is_wanted
+    if known.p1 == 0:
+        return bool(verb == Verb.CONFIRM and is_wanted and known.is_suggested and known.checks == 0)
+    has_rival = known.p2 > 0 and max(known.v1, known.v2) < COMPOUND and known.v2 != UNKNOWN
+    is_doubtful = known.p1 < CERTAIN and known.checks < MOST_CHECKS and known.v1 != UNKNOWN
+    return bool(is_doubtful and (verb == Verb.CONFIRM or has_rival))
 
 
 @jit

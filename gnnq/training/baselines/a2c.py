@@ -35,11 +35,13 @@ class A2C(Student, Actor):
         )
 
     def loss(self, batch: Transitions) -> Tensor:
-        outputs = self.network(batch.observations)
+        outputs = self.network(batch.observations, batch.graph)
         log_chances = log_policy(outputs, batch.masks)
         taken = log_chances.gather(1, batch.actions[:, None])[:, 0]
         with torch.no_grad():
-            target = batch.returns + batch.discounts * self.network(batch.next_observations).mean(1)
+            target = batch.returns + batch.discounts * self.network(
+                batch.next_observations, batch.graph
+            ).mean(1)
             weight = (taken.exp() / batch.chances).clamp(max=2)
         advantage = target - outputs.mean(1)
         actor, critic = -taken * advantage.detach(), advantage.square()

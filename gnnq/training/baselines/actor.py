@@ -14,7 +14,10 @@ class Actor(Learner):
     """Samples from its policy in training, or with chance epsilon at random. Tests are greedy."""
 
     def explore(self, now: Decisions, rng: np.random.Generator) -> Choice:
-        logits, masks = torch.from_numpy(run(self.network, now.observations)), now.masks
+        logits, masks = (
+            torch.from_numpy(run(self.network, now.observations, now.system.graph)),
+            now.masks,
+        )
         policy = log_policy(logits, torch.from_numpy(masks)).exp().numpy()
         epsilon = self.recipe.epsilon_at(now.dialogues)
         mixed = (1 - epsilon) * policy + epsilon * masks / masks.sum(1, keepdims=True)

@@ -8,6 +8,7 @@ import torch
 from gnnq.catalog.settings import CompanionRecipe
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.layout import Layout
+from gnnq.dialogue.typed_graph import TypedGraph
 from gnnq.policy.base import NO_ADVICE, best_allowed
 from gnnq.policy.folders import PolicyLike
 from gnnq.policy.networks import ModuleClass
@@ -52,7 +53,7 @@ class Companion(Student, DQN):
         return TwoPoolBuffer(layout, self.recipe)
 
     def explore(self, now: Decisions, rng: np.random.Generator) -> tuple[Array, ...]:
-        elected, certainties = self.vote(now.observations, now.masks)
+        elected, certainties = self.vote(now.observations, now.masks, now.system.graph)
         actions, guidance = self.epsilon_greedy(elected, now, rng), now.memory.guidance
         advice = self.advice(now) if guidance.is_teaching else np.full_like(actions, NO_ADVICE)
         is_advised = advice != NO_ADVICE
@@ -62,11 +63,13 @@ class Companion(Student, DQN):
         verdicts = np.where(actions == advice, 1, -1) * is_advised
         return actions, actions != elected, agents, verdicts, certainties
 
-    def vote(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+    def vote(
+        self, observations: Array, masks: Array, graph: TypedGraph | None = None
+    ) -> tuple[Array, Array]:
         """The allowed action that most passes prefer, and its share of the votes."""
         with torch.inference_mode():
             inputs = torch.from_numpy(observations).to(self.network.some_weight)
-            values = self.network.sampled_q_values(inputs, self.recipe.votes)
+            values = self.network.sampled_q_values(inputs, self.recipe.votes, graph)
         ballots = best_allowed(values.float().numpy(force=True), masks)
         counts = (ballots[..., None] == np.arange(masks.shape[1])).sum(0)
         return counts.argmax(1), counts.max(1) / self.recipe.votes

@@ -16,7 +16,7 @@ from gnnq.custom import label
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.layout import FeatureFunction
 from gnnq.dialogue.system import System
-from gnnq.dialogue.typed_graph import KIND_OF_VERB
+from gnnq.dialogue.typed_graph import KIND_OF_VERB, graph_of
 from gnnq.domain import Domain, DomainLike, load_domain
 from gnnq.errors import GnnqError, check_seed, first_line
 from gnnq.files import locked, refuse_to_overwrite
@@ -136,6 +136,8 @@ class LiveCompanion:
         with self._lock, small_network_settings():
             if dialogue.id in self._reported:
                 raise GnnqError("This dialogue's outcome has been reported already.")
+            if dialogue.call:
+                raise GnnqError("This dialogue has an open call. Resolve it first.")
             episode = dialogue.episode()
             rewards = self._rewards(episode.actions, success) if episode else np.zeros(0)
             self._reported[dialogue.id] = None
@@ -189,7 +191,7 @@ class LiveCompanion:
                 "outcomes": self._outcomes.state_dict(),
                 "reported": torch.tensor(list(self._reported), dtype=torch.int64),
                 "updates": self._updates,
-                "slots": list(self.domain.constraints),
+                "slots": _slots(self.domain),
                 "rng": self._rng.bit_generator.state,
                 "reward": label(self._env.reward),
                 "dialogues": self.student.dialogues,
@@ -221,7 +223,7 @@ class LiveCompanion:
         stamp, state = _stamp(path), AtomicCheckpointIO().load_checkpoint(path, weights_only=True)
         try:
             is_format_1 = format_of(state) == 1
-            if differing := set(state["slots"]) ^ set(domain.constraints):
+            if differing := set(state["slots"]) ^ set(_slots(domain)):
                 raise GnnqError(
                     f"{domain.name} differs from {folder} in the slots {sorted(differing)}. Fix "
                     "the slots with a schema, or start anew from Companion.from_pretrained."
@@ -261,6 +263,15 @@ def _saved_student(
     student = Companion(recipe, record, layer, teacher, features)
     student.policy.check(domain)
     return student
+
+
+def _slots(domain: Domain) -> list[str]:
+    """What the replay's observations are tied to."""
+    nodes = graph_of(domain).nodes if domain.is_task else ()
+    prefixes = [f"{name}." for name in domain.domains] or [""]
+    return [f"{i}: {prefixes[n.domain]}{n.name}" for i, n in enumerate(nodes)] or [
+        *domain.constraints
+    ]
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

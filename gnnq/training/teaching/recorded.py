@@ -11,8 +11,8 @@ import numpy as np
 
 from gnnq.dialogue.compiled import Array
 from gnnq.dialogue.hypotheses import ActLike, NBestLike
-from gnnq.dialogue.interpreter import Reply
 from gnnq.dialogue.layout import Layout
+from gnnq.dialogue.reply import Reply
 from gnnq.dialogue.system import System
 from gnnq.domain import Domain
 from gnnq.errors import GnnqError, first_line

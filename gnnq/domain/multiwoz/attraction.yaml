@@ -1,0 +1,3 @@
+table: attraction_db.json
+kind: attraction
+constraints: [area, type]
