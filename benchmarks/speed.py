@@ -195,6 +195,34 @@ def bounds():
         line(f"three bounds, {rows:,} rows", f"{spent:.2f} ms; its tables take {arrays:.1f} MB")
 
 
+def tasks():
+    """Live turns in MultiWOZ, and in as many domains as there can be."""
+    from gnnq.domain.joining import join
+
+    module = gnnq.DQN.from_recipe("gnn-tasks")
+    module.prepare([gnnq.load_domain("MultiWOZ")], seed=0)  # its weights do not change the time
+    parts = gnnq.load_domain("MultiWOZ").domains
+    many = join("many", parts | {f"other {i}": parts["hotel"] for i in range(59)}, {}, "")
+    env = gnnq.Environment(user="cooperative")
+    played = gnnq.sample_dialogues("heuristic", "MultiWOZ", env, 100)
+
+    def replay(policy, domain):
+        for each in played:
+            dialogue = policy.start(domain)
+            for turn in each.turns:
+                if dialogue.respond(turn.nbest).call:
+                    dialogue.resolve(True, reference="A7")
+
+    for policy in (gnnq.load("heuristic"), module.policy):
+        for domain in (gnnq.load_domain("MultiWOZ"), many):
+            replay(policy, domain)
+            spent = seconds(replay, policy, domain) / sum(len(each.turns) for each in played)
+            line(
+                f"one live turn, {policy.name}, {len(domain.parts)} domains",
+                f"{1000 * spent:.2f} ms",
+            )
+
+
 SECTIONS = {
     each.__name__: each
     for each in (
@@ -210,6 +238,7 @@ SECTIONS = {
         layers,
         live,
         bounds,
+        tasks,
     )
 }
 

@@ -2,7 +2,6 @@
 base: gnn-plus
 features: tasks-1
 action_set: tasks-1
-layer: attention
 updates_per_dialogue: 0.5
 early_updates: 1000
 replay_size: 50000

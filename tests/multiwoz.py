@@ -105,8 +105,6 @@ def _is_row(record, row):
 if __name__ == "__main__":
     successes, wrong, logs = zip(*score(gnnq.load([*sys.argv, "heuristic"][1])), strict=True)
     turns = np.mean(list(map(len, logs)))
-    print(
-        f"{len(logs)} goals: {np.mean(successes):.1%} in {turns:.1f} turns, {sum(wrong)} wrong calls"
-    )
+    print(f"{len(logs)} goals: {np.mean(successes):.1%}, {turns:.1f} turns, {sum(wrong)} wrong")
     for log in [log for log, success in zip(logs, successes, strict=True) if not success][:3]:
         print(*log[:16], "", sep="\n")

@@ -169,6 +169,7 @@ class DQNRecipe(GradientRecipe):
         target_rate: How far the target network moves towards the online one in an update.
         edge_learning_rate: The edges' own, without decay. With 0 they share the network's.
         edge_temperature: The temperature of the Concrete distribution (equation 12).
+        edge_cutoff: In training, an edge whose weight is drawn below this is absent.
         edge_prior: The probability of each edge in the prior (equation 11).
         edge_kl: The weight of the edges' KL term (equation 13).
     """
@@ -179,6 +180,7 @@ class DQNRecipe(GradientRecipe):
     target_rate: Share = 0.02
     edge_learning_rate: Weight = 0.0
     edge_temperature: Annotated[float, Ge(0.001), Le(LARGEST)] = 0.1
+    edge_cutoff: Share = 0.0
     edge_prior: Annotated[float, Ge(1e-6), Le(0.999)] = 0.5
     edge_kl: Weight = 4e-4
 

@@ -88,5 +88,6 @@ def _carry_out(plan: "Plan", folder: Path, accelerator: str) -> None:
     policy = train(plan, folder, domains, environments, accelerator)
     task = domains[0], environments[0]
     policy.name = str(folder / "policy")
-    show_results([evaluate(each, *task) for each in (policy, *options.rules_for(task[0]))])
+    rules = (evaluate(each, *task) for each in options.rules_for(task[0]))
+    show_results([evaluate(policy, *task), *rules])
     print(printable(f"{sample_dialogues(policy, *task)[0]}\n\nThe policy is in {policy.name}."))

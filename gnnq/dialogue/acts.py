@@ -66,7 +66,8 @@ ALL_MATCHES = -6  # as in name!=..., for the name of every row that meets the wi
 
 MAX_ITEMS = 200
 
-ITEM = record(value="i4", slot="i2", op="u1", kind="u1", number="f8")  # `kind` is for agendas
+# `kind` is that of an agenda's entry, or the range that a `NEAREST` number lies in.
+ITEM = record(value="i4", slot="i2", op="u1", kind="u1", number="f8")
 ACT = record(kind="i4", count="i4", items=(ITEM, MAX_ITEMS))
 HYPOTHESIS = record(score="f8", act=ACT)
 

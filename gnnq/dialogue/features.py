@@ -187,7 +187,7 @@ def _search_features(ontology: Record, frame: Record, out: Array, at: int) -> in
         if known.v1 != DONTCARE:
             weakest = min(weakest, known.p1)
     features = (
-        min(math.log1p(frame.matches) / 5, 1.2),
+        min(math.log1p(max(frame.matches, 0)) / 5, 1.2),
         1.0 * frame.discriminable,
         1.0 * frame.search_changed,
         1.0 * frame.unoffered,

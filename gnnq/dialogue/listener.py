@@ -10,7 +10,7 @@ from gnnq.dialogue.conversation.prospects import MAX_WISHES
 from gnnq.dialogue.hypotheses import in_own_terms, place_of
 from gnnq.dialogue.notation import KIND_NAMES, KINDS, Act, Item, decode_item, encode, write
 from gnnq.dialogue.reply import Notes
-from gnnq.dialogue.routing import INTENT_MARK, Routed, Router, Said, as_meant
+from gnnq.dialogue.routing import INTENT_MARK, Routed, Router, Said, as_meant, directory
 from gnnq.dialogue.system import MASK, NOTE, TRACK, System
 from gnnq.dialogue.wishes import Coder
 from gnnq.domain import Role
@@ -28,6 +28,7 @@ class Listener:
     def __init__(self, system: System, lane: int, notes: Notes) -> None:
         self.system, self.lane, self.notes, self.domain = system, lane, notes, system.domain
         self.ignored: list[object] = []
+        self.numbers = directory(self.domain)[0]
         frame = system.frame(lane)
         said = KIND_NAMES[frame["spoken"]["kind"]]
         self.said = KIND_NAMES[frame["previous"]["kind"]] if said == "repeat" else said
@@ -87,8 +88,7 @@ class Listener:
         system, state, notes = self.system, self.system.states[self.lane], self.notes
         system.listen(self.lane, steps=NOTE)
         here = int(state["focus"])
-        names = [part.name for part in self.domain.parts] if notes.receipts else []
-        receipts = {names.index(name): each for name, each in notes.receipts.items()}
+        receipts = {self.numbers[key(name)]: each for name, each in notes.receipts.items()}
         router = Router(self.domain, here if state["has_focus"] else None, receipts)
         routes = [router.route(self._with_held(said, router)) for said in acts]
         top = max(range(len(acts)), key=scores.__getitem__)
@@ -104,7 +104,7 @@ class Listener:
         for domain in dict.fromkeys(domain for each in shared for domain in each):
             own = [each.get(domain, Said("null", [])) for each in shared]
             self._track(domain, [self._resolved(said) for said in own], scores, TRACK)
-            if self.domain.links:
+            if self.domain.links and len(system.in_play(self.lane)) > 1:
                 self._suggest(domain)
         system.listen(self.lane, steps=MASK)
 
@@ -149,7 +149,7 @@ class Listener:
         items = []
         for original, item in said.items:
             domain, _, slot = (item.value or "").removeprefix("@").partition(".")
-            if (item.value or "").startswith("@") and key(domain) in map(key, self.domain.domains):
+            if (item.value or "").startswith("@") and key(domain) in self.numbers:
                 value = self._value_of(domain, slot)
                 item = (
                     Item(item.slot, value, item.relation) if value else Item(item.slot, "?", op="<")
@@ -159,10 +159,11 @@ class Listener:
 
     def _value_of(self, name: str, slot: str) -> str | None:
         """That of the domain's subject, else of its last transaction, else of its one wish."""
-        domain = list(map(key, self.domain.domains)).index(key(name))
-        part, frame = self.domain.parts[domain], self.system.frames[self.lane, domain]
-        if (place := place_of(slot, part)) is None or not frame["touched"]:
+        domain = self.numbers[key(name)]
+        part, frames = self.domain.parts[domain], self.system.frames
+        if not frames["touched"][self.lane, domain] or (place := place_of(slot, part)) is None:
             return None
+        frame = frames[self.lane, domain]
         own = part.all_slots[place]
         if frame["subject"] >= 0 and own.role != Role.PARAMETER:
             code = part.cells[frame["subject"], place]
@@ -186,13 +187,15 @@ class Listener:
         }
         for target, sources in links.items():
             slot = target.partition(".")[2]
+            place = part.places[key(slot)]
+            place = coder.book.searched_through.get(place, place)
+            if slots["p1"][place] > 0 or slots["checks"][place] > 0:
+                continue
             values = filter(None, (self._value_of(*each.split(".")) for each in sources))
             wishes = (coded[0] for v in values if (coded := coder.item(Item(slot, v))))
             is_text = part.slot(slot).type == "text"
             usable = (w for w in wishes if not (coder.is_absent(w) or (is_text and w[4] in used)))
             wish = next(usable, None)
-            place = part.places[key(slot)]
-            place = coder.book.searched_through.get(place, place)
             slots["is_suggested"][place] = wish is not None
             if wish is not None:
                 slots["suggestion"][place] = wish

@@ -121,10 +121,12 @@ class Notes:
     def from_dict(cls, saved: dict[str, Any]) -> "Notes":
         """It is checked, as it may come from a client."""
         plain = validate(_SavedNotes, saved, "its notes")
-        held = plain.held and (plain.held[0], [Item(*each) for each in plain.held[1]])
-        return cls(
-            **vars(plain) | {"outcome": [Item(*each) for each in plain.outcome], "held": held}
+        notes = cls(**vars(plain))
+        notes.outcome = [Item(*each) for each in plain.outcome]
+        notes.held = (
+            (plain.held[0], [Item(*each) for each in plain.held[1]]) if plain.held else None
         )
+        return notes
 
 
 _SavedItem: TypeAlias = tuple[str, str | None, bool | str]

@@ -51,7 +51,7 @@ _DIRECTORIES: WeakKeyDictionary[Domain, tuple[dict[str, int], dict[str, list[int
 _DIRECTORIES = WeakKeyDictionary()
 
 
-def _directory(domain: Domain) -> tuple[dict[str, int], dict[str, list[int]]]:
+def directory(domain: Domain) -> tuple[dict[str, int], dict[str, list[int]]]:
     """Each domain's number by its name, and the domains that have each slot or transaction."""
     if domain not in _DIRECTORIES:
         owners: dict[str, list[int]] = {}
@@ -76,7 +76,7 @@ class Router:
         self, domain: Domain, focus: int | None, receipts: Mapping[int, Container[str]]
     ) -> None:
         self.parts, self.focus, self.receipts = domain.parts, focus, receipts
-        self.numbers, self.owners = _directory(domain)
+        self.numbers, self.owners = directory(domain)
 
     def route(self, said: Said) -> Routed:
         routed, bare, named = Routed({}, [], [], []), [], []

@@ -42,8 +42,8 @@ class Subgraph(NamedTuple):
 def in_play(observations: Array, graph: TypedGraph, widths: tuple[int, ...]) -> list[Subgraph]:
     """Each observation's subgraph: the domains whose I-node's inputs are not all zero."""
     domains = graph.counts[NodeType.INDEPENDENT]
-    is_used = observations[:, : domains * widths[0]].reshape(-1, domains, widths[0]).any(2)
-    return [_subgraph(graph, widths, row.tobytes()) for row in is_used]
+    x_i = observations[:, : domains * widths[0]].reshape(-1, domains, widths[0])
+    return [_subgraph(graph, widths, row.tobytes()) for row in np.asarray(x_i.any(2))]
 
 
 @functools.lru_cache(maxsize=4096)

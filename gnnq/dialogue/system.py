@@ -125,7 +125,7 @@ class System:
 
     def save(self) -> list[Array]:
         """A copy of all that has changed, for `restore` within this process."""
-        used = self.frames["touched"].any(0)
+        used = self.frames["touched"].max(0) > 0
         used[self.states["focus"]] = True
         return [used, self._frame_bytes[:, used], *(array.copy() for array in self._bytes)]
 
@@ -178,7 +178,7 @@ class System:
         frame = self.frames[lane, domain]
         terms = frame["terms"][: frame["term_count"]].tolist()
         listed = frame["beliefs"][: frame["belief_count"]].tolist()
-        for p, _, condition, slot in sorted(listed, reverse=True):
+        for p, _, condition, slot in sorted(listed, key=lambda each: (-each[0], each[3])):
             if condition < COMPOUND:
                 yield slot, [(condition, slot, Op.EQUAL, 0, 0.0)], p
             else:
@@ -207,7 +207,7 @@ class System:
         if not self.domain.domains:
             return dict(zip(self.actions, values.tolist(), strict=True))
         is_seen = self.frames["touched"][lane] > 0
-        is_seen[self.states["focus"][lane]] = True
+        is_seen[self.states["focus"][lane]] |= self.states["unclear"][lane] > 0
         own = np.flatnonzero(is_seen[self.graph.actions["domain"]]).tolist()
         return dict(zip(map(self.actions.__getitem__, own), values[own].tolist(), strict=True))
 
@@ -241,7 +241,7 @@ def _observe(side: Side, lanes: Array, code: int, spans: Array, first: int, out:
         state = side.states[lanes[i]]
         for domain in range(len(spans)):
             ontology, frame = side.ontologies[domain], side.frames[lanes[i], domain]
-            if frame.touched or domain == state.focus:
+            if frame.touched or (domain == state.focus and (state.unclear or len(spans) == 1)):
                 at = spans[domain]
                 x_i, x_s = out[i, at[0, 0] : at[0, 1]], out[i, at[1, 0] : at[1, 1]]
                 mask = side.masks[lanes[i], first + GENERAL * domain :]

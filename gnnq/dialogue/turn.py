@@ -49,8 +49,8 @@ def frame_in_focus(side: Side, lane: int) -> Record:
 def reset(side: Side, lane: int) -> None:
     """Only the first frame is made ready. Any other is when the dialogue first touches it."""
     state = side.states[lane]
-    state.focus = state.turn = state.unclear = 0
-    state.has_focus = len(side.ontologies) == 1
+    state.focus = state.turn = 0
+    state.has_focus, state.unclear = len(side.ontologies) == 1, len(side.ontologies) > 1
     for domain in range(len(side.ontologies)):
         side.frames[lane, domain].touched = 0
     _reset_frame(side, lane, 0)

@@ -191,7 +191,7 @@ class Coder:
             return None
         if bins and op == Op.EQUAL:
             code = int(np.searchsorted(bins.edges, number, "right"))
-            return [_coded(place, code), _coded(place, NUMBER, Op.NEAREST, number)]
+            return [_coded(place, code), (NUMBER, place, Op.NEAREST.value, code, number)]
         codes = self.book.by_number.get(place, {}).get(number, [])
         if op in (Op.EQUAL, Op.NOT_EQUAL) and len(codes) == 1:
             return [_coded(place, codes[0], op)]

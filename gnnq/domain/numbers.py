@@ -80,7 +80,7 @@ def days(text: str, day_first: bool | None = None) -> float | None:
         moment = datetime.datetime.fromisoformat(text) if _ISO.fullmatch(text) else None
     except ValueError:
         return None
-    return moment and (moment - datetime.datetime.min) / datetime.timedelta(1)
+    return None if moment is None else (moment - datetime.datetime.min) / datetime.timedelta(1)
 
 
 def dates(texts: Sequence[str]) -> list[float] | None:

@@ -32,6 +32,7 @@ from gnnq.domain.schema import Schema
 from gnnq.domain.spelling import slot_name
 from gnnq.errors import GnnqError, unknown
 
+MAX_EDGES = 250
 HOW_TO_CHOOSE = "with 'gnnq domain check FILE --constraints COLUMN ...', or constraints= in Python"
 
 
@@ -190,6 +191,8 @@ class Roles:
             raise GnnqError(
                 f"{self.source}: column {slot!r} has bins, but is not numbers of one unit."
             )
+        if len(given) > MAX_EDGES:
+            raise GnnqError(f"{self.source}: {slot!r} can have at most {MAX_EDGES} bins.")
         edges = {_edge(slot, text_of(each), numbers.is_time) for each in given}
         return Bins(slot, tuple(sorted(edges)), numbers.is_time)
 

@@ -99,7 +99,7 @@ class TaskParser:
         return [name for _, name in sorted(found)]
 
     def _without_domain(self, text: str) -> list[tuple[Act, float]]:
-        """The reading with the most items, bare, so that the dialogue finds or asks for the domain."""
+        """The reading with the most items, bare, so that the dialogue finds the domain."""
         readings = (parser.parse(text) for parser in self.parsers.values())
         return max(readings, key=lambda nbest: (len(nbest[0][0].items), nbest[0][1]))
 
@@ -140,7 +140,7 @@ class TaskParser:
     def _slot_for(
         self, part: Domain, value: str, match: re.Match[str], asked: str | None, is_topic: bool
     ) -> Slot | None:
-        """The parameter named beside a number, else the one asked for, else the only one it fits."""
+        """The parameter named beside a number, else the one asked for, else the only fit."""
         before, after = (
             words_of(match.string[: match.start()])[-2:],
             words_of(match.string[match.end() :])[:1],

@@ -98,9 +98,7 @@ def frame_snapshot(interpreter: Interpreter, number: int) -> dict[str, Any]:
 
 def _wishes(items: list[Coded], domain: Domain, texts: list[str]) -> list[Item]:
     """A number stands for the range that came with it, as ranges move with the rows."""
-    bins = domain.bins.get(domain.all_slots[items[0][1]].name)
-    near = [each[4] for each in items if each[2] == Op.NEAREST]
-    ranges = np.searchsorted(bins.edges, near, "right").tolist() if bins else []
+    ranges = [each[3] for each in items if each[2] == Op.NEAREST]
     own = (each for each in items if each[2] != Op.EQUAL or each[0] not in ranges)
     return [decode_item(each, domain, texts) for each in own]
 

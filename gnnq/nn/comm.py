@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 from torch.nn.parameter import is_lazy
 from torch_geometric.nn import Linear, MessagePassing
-from torch_geometric.utils import segment
+from torch_geometric.utils import scatter, segment
 
 from gnnq.dialogue.typed_graph import EdgeType, NodeType
 
@@ -114,11 +114,12 @@ class Comm(MessagePassing):
 
     def aggregate(self, inputs: Tensor, index: Tensor, dim_size: int) -> Tensor:
         """On the CPU, torch-scatter serves only `segment`, on sorted edges."""
-        may_segment = torch_geometric.typing.WITH_TORCH_SCATTER and self.aggr == "sum"
-        if may_segment and bool((index[1:] >= index[:-1]).all()):
+        if self.aggr != "sum":
+            return super().aggregate(inputs, index, dim_size=dim_size)
+        if torch_geometric.typing.WITH_TORCH_SCATTER and bool((index[1:] >= index[:-1]).all()):
             nodes = torch.arange(dim_size + 1, device=index.device)
             return segment(inputs, torch.searchsorted(index, nodes))
-        return super().aggregate(inputs, index, dim_size=dim_size)
+        return scatter(inputs, index, dim_size=dim_size)
 
     @property
     def has_dense(self) -> bool:

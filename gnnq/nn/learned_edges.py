@@ -21,6 +21,10 @@ class LearnedEdges(nn.Module):
         nodes: The number of nodes.
         temperature: The temperature :math:`t`.
 
+    Attributes:
+        cutoff: A weight that is drawn below this is 0. Otherwise attention can make up for any
+            small weight, and so go on using an edge whose probability says that it is useless.
+
     Shapes:
         - **output:** `[graphs, target, source]` in training, else `[target, source]`
     """
@@ -30,6 +34,7 @@ class LearnedEdges(nn.Module):
     def __init__(self, nodes: int, temperature: float = 0.1) -> None:
         super().__init__()
         self.temperature = temperature
+        self.cutoff = 0.0
         self.logits = nn.Parameter(torch.zeros(nodes, nodes))
         self.register_buffer("is_edge", 1 - torch.eye(nodes), persistent=False)
 
@@ -50,7 +55,8 @@ class LearnedEdges(nn.Module):
         if not self.training:
             return logits.sigmoid()
         noise = torch.rand(*draws, *logits.shape, generator=generator).logit(1e-6)
-        return ((logits + noise.to(logits)) / self.temperature).sigmoid()
+        drawn = ((logits + noise.to(logits)) / self.temperature).sigmoid()
+        return drawn * (drawn > self.cutoff) if self.cutoff else drawn
 
     def dense(self, xs: Sequence[Tensor], generator: torch.Generator | None) -> Tensor:
         """The `weight` for a layer's dense path."""

@@ -84,10 +84,12 @@ class Simulator:
         self.returns = np.zeros(size)  # the sum so far of a reward function's rewards
         conditions = np.concatenate([each.conditions() for each in environments])
         conditions["conversational"] &= not benchmark
+        goals, neighbours = _TABLES[domain] if is_compiled else _NO_TABLES
         table = self.system.side.table
         self.world = World(
             table._replace(found=np.zeros_like(table.found)),
-            *(_TABLES[domain] if is_compiled else _NO_TABLES),
+            goals,
+            neighbours,
             conditions,
             *(self.queue, self.lanes, self.users, self.nbests),
         )

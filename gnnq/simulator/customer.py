@@ -29,6 +29,8 @@ class Customer:
         self.found: dict[str, dict[str, str]] = {}
         self.wrong_calls, self.has_failed = 0, False
         self.errand: Errand | None = None
+        self.arguments: dict[str, str] = {}
+        self.is_booked = False
 
     def succeeded(self) -> bool:
         return not (self.waiting or self.errand or self.wrong_calls or self.has_failed)

@@ -55,7 +55,7 @@ def fails(part: Domain, wish: Item, record: dict[str, str]) -> bool:
     if wish.op in BOUNDS:
         row = int(np.argmax(part.cells[:, part.slots.index(slot)] == slot.codes[key(cell)]))
         numbers = part.numbers[wish.slot]
-        return not BOUNDS[wish.op](numbers.cells[row], numbers.read(str(wish.value)))
+        return not BOUNDS[wish.op](numbers.cells[row], numbers.read(str(wish.value)) or 0.0)
     members = cell.split(", ") if slot.members else [cell]
     return (key(str(wish.value)) in map(key, members)) == wish.negated
 

@@ -38,7 +38,7 @@ class Caller:
     def run(self, call: Call) -> tuple[bool, dict[str, object]]:
         """Play the host: whether the call succeeds, and the details that it gives."""
         outcome = self.user.resolve(call) if hasattr(self.user, "resolve") else True
-        details = {"reference": call.id[:8].upper()} if outcome else {}
+        details: dict[str, object] = {"reference": call.id[:8].upper()} if outcome else {}
         return (True, details | outcome) if isinstance(outcome, dict) else (outcome, details)
 
 

@@ -104,6 +104,7 @@ class DQN(Learner):
         super()._adopt(*args, **kwargs)
         if self.recipe.learn_edges:
             self._edges.temperature = self.recipe.edge_temperature
+            self._edges.cutoff = self.recipe.edge_cutoff
         self.target = frozen_copy(self.network)
 
     def _transfer(self, record: PolicyRecord, seed: int) -> None:

@@ -24,6 +24,7 @@ def test_the_four_variants_keep_the_papers_loss_and_differ_only_as_it_says():
             if learned
             else {}
         )
+        edges |= {"edge_cutoff": 0.001} if name == "gnn-a-c" else {}
         assert gnnq.load_recipe(name) == dataclasses.replace(base, name=name, layer=layer, **edges)
 
 

@@ -7,6 +7,7 @@ from datetime import date
 BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 ORDERS = ("lowest", "highest")
 MISSING = "not available"
+OFFERS = ("inform", "inform_alternatives")
 
 
 def number(text):
@@ -118,10 +119,11 @@ class Judge:
             assert matches == table.matching(self.wishes), (wishes, self.wishes)
         row = reply.record and self.places[tuple(reply.record.values())]
         if reply.record:
-            assert all(reply.record[item.slot] == item.value for item in reply.items)
+            stated = reply.items if reply.kind == "inform" else reply.items[1:2]
+            assert all(reply.record[item.slot] == item.value for item in stated)
         elif reply.kind == "inform":
             self._check_none(reply, wishes, matches)
-        if reply.action in ("inform", "inform_alternatives") and reply.record:
+        if reply.action in OFFERS and reply.record:
             assert row in matches  # 1
             assert reply.record["name"] in dialogue.offered
             assert reply.action == "inform" or row not in self.seen  # 6
@@ -129,8 +131,8 @@ class Judge:
         if self.is_clean:
             self._check_turn(reply, row, kind, said, asked, absent, before != set(self.wishes))
         if reply.record:
-            self.seen.add(row)
-            is_offer = reply.action != "inform_byname"
+            self.seen |= {row} if reply.kind == "inform" else set()
+            is_offer = reply.action in OFFERS
             self.was_named = not is_offer and (self.was_named or row != self.subject)
             self.subject = row
 
@@ -173,7 +175,11 @@ class Judge:
             assert reply.ignored  # 5
             self.open_questions -= set(asked) if absent[0][0] == "name" else set()
         elif named not in (None, "dontcare"):
-            assert reply.record["name"] == named  # 3
+            is_booking = not asked and reply.kind in ("request", "confirm")
+            assert is_booking or reply.record["name"] == named  # 3
+            self.subject, self.was_named = (
+                (None, True) if is_booking else (self.subject, self.was_named)
+            )
             assert answered >= set(asked)
         elif asked and not said and kind != "reqalts" and self.subject is not None:
             assert row == self.subject  # 3 and 4
@@ -184,7 +190,9 @@ class Judge:
             assert reply.action == "inform_alternatives"  # 6
         if reply.kind == "request":
             assert column(reply.items[0].slot) not in self.settled  # 6
-        if reply.record and reply.action != "inform_byname":
+        if reply.kind in ("propose", "call") and named is None and self.subject is not None:
+            assert row == self.subject  # 7
+        if reply.record and reply.action in OFFERS:
             assert self.settled >= set(self.table.required)
             assert answered >= self.open_questions  # 3
         self.open_questions -= answered if reply.record else set()

@@ -23,6 +23,7 @@ def planted_auc(recipe, seed, updates):
     layer = LAYERS[recipe.layer]
     network = GraphQNetwork((3, 3), (7, 3), SLOTS, layer, recipe.width, 1, True, shared_head=True)
     network.edges.temperature = recipe.edge_temperature
+    network.edges.cutoff = recipe.edge_cutoff
     network.generator.manual_seed(seed)
     optimizer = make_optimizer(network, recipe)
     for _ in range(updates):

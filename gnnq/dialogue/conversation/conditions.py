@@ -90,12 +90,20 @@ def _changed(
             if _is_replaced(ontology, table, terms.items[i], wishes.items[later], is_list == 1):
                 acts.remove(terms, i)
                 break
-    if acts.find(terms, slot) < 0:  # "nearest" goes with the range that it came with
-        acts.discard(terms, slot, Op.NEAREST.value)
+    drop_stray_nearest(terms)
     for i in range(wishes.count):
         if wishes.items[i].value != DONTCARE and not acts.contains(terms, wishes.items[i]):
             acts.append(terms, wishes.items[i])
     return condition_of(frame, terms) if terms.count > 0 else DONTCARE
+
+
+@jit
+def drop_stray_nearest(terms: Record) -> None:
+    """A "nearest first" goes with the range that it came with, whose code is its `kind`."""
+    for i in range(terms.count - 1, -1, -1):
+        item = terms.items[i]
+        if item.op == Op.NEAREST and acts.position(terms, item.slot, 0 + item.kind) < 0:
+            acts.remove(terms, i)
 
 
 @jit

@@ -8,6 +8,7 @@ from gnnq.dialogue.conversation.conditions import (
     NOTHING,
     collect_terms,
     condition_of,
+    drop_stray_nearest,
     forget,
     hear_no,
     hear_wishes,
@@ -140,8 +141,7 @@ def _list_wishes(
             if not (is_refused_name or _is_absent(ontology, table, item)):
                 acts.append(wishes, item)
                 wishes.items[wishes.count - 1].slot = slot
-    if acts.find(wishes, slot) < 0:
-        acts.discard(wishes, slot, Op.NEAREST.value)
+    drop_stray_nearest(wishes)
     return bool(wishes.count > 0)
 
 

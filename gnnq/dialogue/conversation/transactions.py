@@ -98,8 +98,12 @@ def is_missing(ontology: Record, frame: Record, slot: int) -> bool:
     is_bad = is_accepted(ontology, frame, slot) and frame.slots[slot].v1 == UNKNOWN
     if is_bad or need != Need.OR_ANOTHER.value:
         return bool(is_bad or need == Need.ALWAYS.value)
+    is_declined = is_accepted(ontology, frame, slot)  # then any other is asked for first
     for other in range(ontology.num_requestable, ontology.num_slots):
-        if need_of(ontology, frame, other) == need and is_filled(ontology, frame, other):
+        is_better = is_declined and not is_accepted(ontology, frame, other)
+        if need_of(ontology, frame, other) == need and (
+            is_better or is_filled(ontology, frame, other)
+        ):
             return False
     return True
 
