@@ -85,8 +85,9 @@ class Interpreter:
             raise GnnqError(f"success must be True or False, not {success!r:.40}.")
         told = {slot_name(name): str(value) for name, value in details.items() if value is not None}
         self.system.speak(self.lane, SUCCEED if success else FAIL)
-        if success and call.domain == self.system.domain.parts[self.focus].name:
-            notes.receipts = notes.receipts | {call.domain: call.arguments | told}
+        here = self.system.domain.parts[self.focus].name
+        if success and (call.domain == here or not self.system.domain.domains):  # if renamed, too
+            notes.receipts = notes.receipts | {here: call.arguments | told}
         notes.outcome = [Item(call.name), *(Item(*each) for each in told.items())]
         notes.call, notes.calls, notes.ignored = None, notes.calls + 1, []
         return self.reply(OUTCOMES[not success])

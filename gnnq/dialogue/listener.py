@@ -1,6 +1,6 @@
 """The user's turn, from hypotheses in text to the tracker."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from gnnq.dialogue.conversation.prospects import MAX_WISHES
 from gnnq.dialogue.hypotheses import in_own_terms, place_of
 from gnnq.dialogue.notation import KIND_NAMES, KINDS, Act, Item, decode_item, encode, write
 from gnnq.dialogue.reply import Notes
-from gnnq.dialogue.routing import INTENT_MARK, Routed, Router, Said, as_meant, directory
+from gnnq.dialogue.routing import INTENT_MARK, TOPIC_MARK, Routed, Router, Said, as_meant, directory
 from gnnq.dialogue.system import MASK, NOTE, TRACK, System
-from gnnq.dialogue.wishes import Coder
+from gnnq.dialogue.wishes import Coder, namesakes
 from gnnq.domain import Role
 from gnnq.domain.domain import key
 from gnnq.errors import GnnqError, unknown
@@ -28,6 +28,7 @@ class Listener:
     def __init__(self, system: System, lane: int, notes: Notes) -> None:
         self.system, self.lane, self.notes, self.domain = system, lane, notes, system.domain
         self.ignored: list[object] = []
+        self.guessed: set[Item] = set()
         self.numbers = directory(self.domain)[0]
         frame = system.frame(lane)
         said = KIND_NAMES[frame["spoken"]["kind"]]
@@ -71,16 +72,51 @@ class Listener:
 
     def _track(self, domain: int, acts: list[Said], scores: list[float], steps: int) -> None:
         part, coded = self.domain.parts[domain], _hypotheses(scores)
-        receipt = self.notes.receipts.get(part.name, ())
-        coder = Coder(part, self.notes.texts, receipt, self.domain.is_task)
+        coder = Coder(part, self.notes.texts, is_task=self.domain.is_task)
         for target, said in zip(coded["act"], acts, strict=True):
-            write(target, *coder.act(said, self.said in QUESTIONS))
+            meant = self._with_full_names(domain, said)
+            coder.receipt = self._receipt(domain, meant)
+            write(target, *coder.act(meant, self.said in QUESTIONS))
         self.ignored += coder.unused
         if coder.asked_of_receipt:
             self.notes.asked_of_receipt = list(dict.fromkeys(coder.asked_of_receipt))
         self.system.listen(self.lane, coded, domain, steps)
         if self.system.frames["overflowed"][self.lane, domain]:
             raise GnnqError(f"A dialogue can hold at most {MAX_WISHES} wishes, names aside.")
+
+    def _with_full_names(self, domain: int, said: Said) -> Said:
+        """A name that several rows share, as "Ace" for "Ace (north)", stands for one of them."""
+        part, items = self.domain.parts[domain], []
+        for original, item in said.items:
+            rows = namesakes(part, item)
+            if rows and item.op == "=":
+                rows = [self._likeliest(domain, rows, said)]
+                self.guessed.add(original)
+            names = [part.record(row)["name"] for row in rows]
+            full = [Item(item.slot, name, item.relation) for name in names]
+            items += [(original, each) for each in full or [item]]
+        return Said(said.kind, items)
+
+    def _likeliest(self, domain: int, rows: list[int], said: Said) -> int:
+        """Best is one that fits the rest of the act, then the subject, then a match."""
+        part, subject = self.domain.parts[domain], self.system.frames["subject"][self.lane, domain]
+        coded = (each for _, item in said.items for each in Coder(part, []).item(item) or ())
+        values = [each for each in coded if each[0] >= 0 and each[1] < len(part.constraints)]
+        fits = sum((part.cells[rows, w[1]] == w[0]) == (w[2] == Op.EQUAL) for w in values)
+        is_known = self.system.frames["touched"][self.lane, domain]
+        matches = self.system.rows_meeting_wishes(self.lane, domain) if is_known else []
+        merits = 4 * fits + 2 * np.equal(rows, subject if is_known else -1) + np.isin(rows, matches)
+        return rows[int(np.argmax(merits))]
+
+    def _receipt(self, domain: int, said: Said) -> Container[str]:
+        """What can be asked about the last transaction, unless the act names another entity."""
+        part = self.domain.parts[domain]
+        if not (receipt := self.notes.receipts.get(part.name)):
+            return ()
+        row = int(self.system.frames["booked_row"][self.lane, domain])
+        booked = key(part.record(row)["name"]) if row >= 0 else ""
+        names = (item for _, item in said.items if key(item.slot) == "name" and item.op == "=")
+        return () if any(key(item.value or booked) != booked for item in names) else receipt
 
     # With transactions or several domains
 
@@ -89,7 +125,8 @@ class Listener:
         system.listen(self.lane, steps=NOTE)
         here = int(state["focus"])
         receipts = {self.numbers[key(name)]: each for name, each in notes.receipts.items()}
-        router = Router(self.domain, here if state["has_focus"] else None, receipts)
+        focus = here if state["has_focus"] else None
+        router = Router(self.domain, focus, receipts, system.in_play(self.lane))
         routes = [router.route(self._with_held(said, router)) for said in acts]
         top = max(range(len(acts)), key=scores.__getitem__)
         is_unclear = bool(routes[top].unclear) and not routes[top].by_domain
@@ -103,10 +140,33 @@ class Listener:
             shared = [{here: Said(each.get(here, Said("null", [])).kind, [])} for each in shared]
         for domain in dict.fromkeys(domain for each in shared for domain in each):
             own = [each.get(domain, Said("null", [])) for each in shared]
-            self._track(domain, [self._resolved(said) for said in own], scores, TRACK)
+            own = [self._resolved(self._without_idle_cancels(domain, said)) for said in own]
+            self._track(domain, own, scores, TRACK)
             if self.domain.links and len(system.in_play(self.lane)) > 1:
                 self._suggest(domain)
+        if self._is_doubtful(acts[top], routes[top], here):  # then a read-back must follow
+            for domain in shared[top]:
+                frame = system.frames[self.lane, domain]
+                frame["agreement"] = frame["intent_is_sure"] = 0
         system.listen(self.lane, steps=MASK)
+
+    def _is_doubtful(self, said: Said, routed: Routed, here: int) -> bool:
+        """Whether a yes may be a "yes, but": some of it was not understood, or only by a guess."""
+        strays = set(routed.by_domain) - routed.spelt_out - {here}
+        values = [item for item, _ in said.items if item.value is not None]
+        is_lost = any(item in self.ignored or item in self.guessed for item in values)
+        return is_lost or (said.kind == "affirm" and bool(strays))
+
+    def _without_idle_cancels(self, domain: int, said: Said) -> Said:
+        """Only the transaction that is under way can be withdrawn."""
+        frame, part = self.system.frames[self.lane, domain], self.domain.parts[domain]
+        is_wanted, items = frame["touched"] and frame["intent"] >= 0, []
+        own = ("", part.transactions[frame["intent"]].name) if is_wanted else ()
+        for original, item in said.items:
+            is_idle = item.slot == INTENT_MARK and item.negated and item.value not in own
+            self.ignored += [original] * is_idle
+            items.append((original, Item(TOPIC_MARK) if is_idle and is_wanted else item))
+        return Said(said.kind, items)
 
     def _with_held(self, said: Said, router: Router) -> Said:
         """Once the user names a domain, what was unclear goes there."""
@@ -126,12 +186,11 @@ class Listener:
 
     def _shared_out(self, said: Said, routed: Routed, here: int) -> dict[int, Said]:
         """A yes or a no answers the domain in focus, and is a plain statement to any other."""
-        kind, frame = said.kind, self.system.frames[self.lane, here]
-        if kind == "cancel" and not said.items:
-            if frame["intent"] < 0:
-                self.ignored.append("cancel()")
-                return {here: Said("null", [])}
-            return {here: Said("inform", [(Item("cancel"), Item(INTENT_MARK, "", negated=True))])}
+        kind, frames = said.kind, self.system.frames[self.lane]
+        if kind == "cancel" and not said.items:  # of the transaction that was last talked about
+            wanted = [n for n in self.system.in_play(self.lane) if frames["intent"][n] >= 0]
+            last = max(wanted, key=lambda n: (n == here, frames["spoke_at"][n]), default=here)
+            return {last: Said("inform", [(Item("cancel()"), Item(INTENT_MARK, "", negated=True))])}
         if kind == "intend" and not said.items:
             self.ignored.append("intend()")
         is_answer = kind in ("affirm", "negate")

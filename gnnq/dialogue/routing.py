@@ -45,6 +45,7 @@ class Routed(NamedTuple):
     unclear: list[tuple[Item, Item]]  # several domains could be meant
     candidates: list[int]  # which ones
     unknown: list[Item]
+    spelt_out: set[int]  # the domains that the act calls by name
 
 
 _DIRECTORIES: WeakKeyDictionary[Domain, tuple[dict[str, int], dict[str, list[int]]]]
@@ -70,23 +71,33 @@ class Router:
         domain: All the domains.
         focus: The one that is being talked about, if any is.
         receipts: For each domain, what can be asked about its last transaction.
+        in_play: The domains that the dialogue has touched.
     """
 
     def __init__(
-        self, domain: Domain, focus: int | None, receipts: Mapping[int, Container[str]]
+        self,
+        domain: Domain,
+        focus: int | None,
+        receipts: Mapping[int, Container[str]],
+        in_play: Container[int],
     ) -> None:
+        self.in_play = in_play
         self.parts, self.focus, self.receipts = domain.parts, focus, receipts
         self.numbers, self.owners = directory(domain)
 
     def route(self, said: Said) -> Routed:
-        routed, bare, named = Routed({}, [], [], []), [], []
+        routed, bare, named = Routed({}, [], [], [], set()), [], []
+        leaders: list[int] = []
         for original, item in said.items:
             domain, item = self._qualified(item)
             owners = [domain] if domain is not None else self._owners(item)
             bare.append((original, item, owners))
-            named += owners if len(owners) == 1 else []
-        # In `intend(hotel.book,people=2)` the people are the hotel's, wherever the focus was.
-        preferred = [*named, self.focus] if said.kind == "intend" else [self.focus, *named]
+            is_stray = domain is None and self._is_stray_question(item, owners)
+            named += owners if len(owners) == 1 and not is_stray else []
+            leaders += owners if len(owners) == 1 and _is_name(item) and item.value else []
+            routed.spelt_out.update([] if domain is None else [domain])
+        # In `intend(hotel.book,people=2)` and `request(name=X,phone)` the focus does not count.
+        preferred = [*(named if said.kind == "intend" else leaders), self.focus, *named]
         for original, item, owners in bare:
             owner = next((each for each in preferred if each in owners), None)
             if owner is not None and self._has(owner, item):
@@ -100,6 +111,12 @@ class Router:
                 if owner is not None:  # it has at least named the domain
                     routed.by_domain.setdefault(owner, []).append((original, Item(TOPIC_MARK)))
         return routed
+
+    def _is_stray_question(self, item: Item, owners: list[int]) -> bool:
+        """Asking a hotel's price starts no search for a train, though only trains have a price."""
+        is_elsewhere = self.focus is not None and not any(each in self.in_play for each in owners)
+        is_question = item.value is None and not any(self._transaction(n, item) for n in owners)
+        return is_elsewhere and is_question
 
     def _qualified(self, item: Item) -> tuple[int | None, Item]:
         """The domain that it names, if any, and the item without that."""
@@ -147,7 +164,9 @@ class Router:
         part, name = self.parts[domain], self._transaction(domain, item)
         if item.slot == TOPIC_MARK and part.transactions:
             is_only_purpose = not len(part) and len(part.transactions) == 1
-            name = part.transactions[0].name if kind == "cancel" or is_only_purpose else None
+            name = (
+                "" if kind == "cancel" else part.transactions[0].name if is_only_purpose else None
+            )
         if name is None or kind in ("request", "confirm"):
             return item
         return Item(INTENT_MARK, name, negated=kind in ("cancel", "deny"))

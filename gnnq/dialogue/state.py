@@ -97,6 +97,7 @@ FRAME = record(
     conversational="u1",
     subject="i4",  # the row last named or offered, or -1
     subject_was_named="u1",
+    subject_in_doubt="u1",  # the user may mean another entity
     spoken_row="i4",  # the row that `spoken` is about, or -1
     spoken_is_offer="u1",
     is_new_search="u1",  # the wishes have changed since the last offer
@@ -151,6 +152,7 @@ def reset(ontology: Record, frame: Record) -> None:
     frame.subject = frame.spoken_row = frame.intent = frame.booked_row = frame.intent_row = -1
     frame.intent_is_sure = frame.on_hold = frame.withdrawn = frame.agreement = 0
     frame.successes = frame.receipt_due = frame.awaits = frame.heard_at = frame.spoke_at = 0
+    frame.subject_in_doubt = 0
     frame.subject_was_named = frame.is_new_search = frame.has_refusals = frame.has_absent = 0
     frame.stated = frame.answer_due = frame.declined = frame.overflowed = 0
     frame.next_condition = frame.term_count = 0

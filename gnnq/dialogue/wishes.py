@@ -47,6 +47,14 @@ class Codebook:
                 for number, code in zip(numbers, codes.tolist(), strict=True):
                     found.setdefault(number, []).append(code)
                 self.by_number[place] = found
+        self.namesakes: dict[
+            str, list[int]
+        ] = {}  # "ace" for the rows of "Ace (north)" and the like
+        place = len(domain.constraints)
+        extended = [code for code, word in enumerate(domain.slots[place].words) if word[-1:] == ")"]
+        for row in np.flatnonzero(np.isin(domain.cells[:, place], extended)).tolist():
+            name = domain.slots[place].words[domain.cells[row, place]]
+            self.namesakes.setdefault(key(name.partition(" (")[0]), []).append(row)
 
 
 _BOOKS: WeakKeyDictionary[Domain, Codebook] = WeakKeyDictionary()
@@ -58,20 +66,29 @@ def codebook(domain: Domain) -> Codebook:
     return _BOOKS[domain]
 
 
+def namesakes(domain: Domain, item: Item) -> list[int]:
+    """The rows that a name stands for, if the table has it only with an ending for each."""
+    place, word = len(domain.constraints), key(item.value or "")
+    if place_of(item.slot, domain) != place or word in domain.slots[place].codes:
+        return []
+    rows = codebook(domain).namesakes.get(word, [])
+    return rows if item.op == "=" or (item.op == "!=" and len(rows) <= MAX_ITEMS // 2) else []
+
+
 class Coder:
     """Codes the acts of one dialogue in one domain.
 
     Attributes:
         texts: The values that the user has named and the domain lacks.
+        receipt: What can be asked about the last transaction.
         unused: The items that leave no wish or question behind.
         asked_of_receipt: What the user has asked about the last transaction that succeeded.
     """
 
-    def __init__(
-        self, domain: Domain, texts: list[str], receipt: Container[str] = (), is_task: bool = False
-    ) -> None:
+    def __init__(self, domain: Domain, texts: list[str], is_task: bool = False) -> None:
         self.domain, self.book, self.texts = domain, codebook(domain), texts
-        self.receipt, self.is_task = receipt, is_task
+        self.is_task = is_task
+        self.receipt: Container[str] = ()
         self.asked_of_receipt: list[str] = []
         self.unused: list[Item] = []
 
@@ -85,7 +102,7 @@ class Coder:
             if own is None or (is_single and any(self._are_rivals(own[0], each) for each in coded)):
                 self.unused.append(original)
                 continue
-            if any(map(self.is_absent, own)):
+            if item.op != "!=" and any(map(self.is_absent, own)):
                 self.unused.append(original)
             coded += [each for each in own if each not in coded]
         if len(coded) > MAX_ITEMS:

@@ -24,7 +24,7 @@ FIELDS = (
 CONVERSATION_FIELDS = (
     *("subject_was_named", "is_new_search", "stated", "answer_due", "declined", "intent_is_sure"),
     *("on_hold", "withdrawn", "agreement", "successes", "receipt_due", "awaits", "heard_at"),
-    *("spoke_at", "touched"),
+    *("spoke_at", "touched", "subject_in_doubt"),
 )
 ROWS = ("subject", "intent_row", "booked_row")
 SLOT_FIELDS = ("evidence", "doubt", "volunteered", "requests", "checks", "switched")

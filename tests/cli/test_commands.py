@@ -121,7 +121,7 @@ def test_chat(cli, monkeypatch):
         "food: thai 1.00",
         "request_area",
         "Malformed act",
-        'search by area="mars"',
+        "no restaurant with part of town: mars",
         "Goodbye!",
     ):
         assert expected in output

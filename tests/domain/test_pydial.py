@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 import gnnq
-from gnnq.domain.pydial import CHECKSUMS
+from gnnq.domain.downloads import CHECKSUMS
 from tests.reference import BENCHMARK
 
 

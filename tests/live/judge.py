@@ -109,6 +109,14 @@ class Judge:
         """`said` is None after a turn with several hypotheses."""
         table, before = self.table, set(self.wishes)
         kind, lifted = act.kind, [(i.slot, "!=", i.value) for i in act.items if i.op == "="]
+        values = [i for i in act.items if i.op == "=" and f"{i.slot}_range" in table.rows[0]]
+        lifted += [
+            (slot, op, limit)
+            for slot, op, limit in self.wishes
+            for i in values
+            if i.slot == slot and op in BOUNDS and i.value not in (None, "dontcare", *ORDERS)
+            if kind != "confirm" and not table.holds(i.value, slot, op, limit)
+        ]
         lifted = lifted if kind in ("inform", "request", "reqalts") else []
         self.is_clean &= said is not None
         absent = self.hear(said, lifted) if self.is_clean else []

@@ -144,7 +144,7 @@ def test_state_survives_changed_rows():
     assert gone.respond("request(phone)").record is None
 
 
-@pytest.mark.parametrize("change", [{"format": 99}, {"masks": -1}, {"frames": {"": {}}}])
+@pytest.mark.parametrize("change", [{"format": 99}, {"state": {"masks": -1}}, {"frames": {"": {}}}])
 def test_a_damaged_state_is_refused(dialogue, change):
     with pytest.raises(gnnq.GnnqError, match="not a saved dialogue"):
         dialogue.policy.start(state=json.loads(dialogue.to_json()) | change)

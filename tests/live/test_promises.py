@@ -273,3 +273,31 @@ def test_an_item_keeps_its_three_parts():
     assert Item("food", "thai", True) == Item("food", "thai", op="!=") == ("food", "thai", True)
     bound = Item(*json.loads(json.dumps(Item("price", "5", op="<="))))
     assert (bound.op, bound.negated, str(bound)) == ("<=", False, 'price<="5"')
+
+
+def test_a_shared_name_stands_for_one_of_its_rows():
+    rows = {"name": ["Ace", "Ace", "Bolt"], "area": ["north", "south", "north"], "phone": [*"123"]}
+    domain = gnnq.load_domain(pd.DataFrame(rows), constraints=["area"])
+    dialogue = gnnq.load("heuristic").start(domain)
+    assert dialogue.respond("request(name=Ace,phone)").record["phone"] == "1"
+    assert dialogue.respond("request(name=ace,area=south,phone)").record["phone"] == "2"
+    assert dialogue.respond("request(name=Ace,phone)").record["phone"] == "2"
+    assert dialogue.respond("deny(name=Ace,area=south)").record["name"] == "Bolt"
+    assert dialogue.respond("reqalts()").record is None
+
+
+def test_a_number_replaces_a_bound_that_it_contradicts_within_its_range():
+    dialogue = gnnq.load("heuristic").start("docs/examples/bikes.csv")
+    cheapest = dialogue.respond("inform(price=lowest)").record
+    dialogue.respond(f"inform(price>{cheapest['price'].replace(',', '')})")
+    assert (
+        dialogue.respond({"act": "inform", "slots": {"price": cheapest["price"]}}).record
+        == cheapest
+    )
+
+
+def test_an_order_that_is_asked_for_again_starts_from_its_first():
+    dialogue = gnnq.load("heuristic").start("docs/examples/bikes.csv")
+    acts = ["inform(price=lowest)", "reqalts()", "inform(price=lowest)"]
+    first, second, third = (dialogue.respond(act).record for act in acts)
+    assert first == third != second

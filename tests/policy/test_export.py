@@ -42,7 +42,7 @@ def test_an_export_holds_dialogues_without_torch(briefly_trained, tmp_path):
 
 def test_an_export_that_differs_is_not_written(briefly_trained, tmp_path, monkeypatch):
     policy = briefly_trained("dqn")
-    monkeypatch.setattr(policy, "values", lambda x, true=policy.values: true(x) + 0.01)
+    monkeypatch.setattr(policy, "values", lambda *x, true=policy.values: true(*x) + 0.01)
     with pytest.raises(gnnq.GnnqError, match="differs from PyTorch"):
         gnnq.export(policy, tmp_path)
     assert not list(tmp_path.iterdir())

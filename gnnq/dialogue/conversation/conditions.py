@@ -116,6 +116,8 @@ def _is_replaced(ontology: Record, table: Table, old: Record, new: Record, is_li
         return not is_list
     if new.op == Op.NEAREST and old.op == Op.NOT_EQUAL:
         return bool(old.value == NUMBER and old.number == new.number)
+    if new.op == Op.NEAREST and _is_bound(old.op):
+        return _is_outside(new.number, old)
     if old.op == Op.EQUAL and new.op != Op.EQUAL:
         return _contradicts(ontology, table, old, new)
     return bool(new.op == Op.EQUAL and _contradicts(ontology, table, new, old))
@@ -143,6 +145,13 @@ def _is_strict(op: int) -> bool:
 
 
 @jit
+def _is_outside(number: float, bound: Record) -> bool:
+    if number == bound.number:
+        return _is_strict(bound.op)
+    return bool(_is_upper(bound.op) == (bound.number < number))
+
+
+@jit
 def _are_disjoint(one: Record, other: Record) -> bool:
     """Of two bounds on opposite sides."""
     if one.number == other.number:
@@ -156,9 +165,7 @@ def _contradicts(ontology: Record, table: Table, equality: Record, other: Record
     if other.op == Op.NOT_EQUAL:
         return bool(other.value == equality.value and other.number == equality.number)
     if equality.value == NUMBER:
-        if equality.number == other.number:
-            return _is_strict(other.op)
-        return bool(_is_upper(other.op) == (other.number < equality.number))
+        return _is_outside(equality.number, other)
     start, stop = rows_with(ontology, table, equality.slot, equality.value)
     for i in range(start, stop):  # noqa: SIM110
         if satisfies(ontology, table, table.postings[i], other):

@@ -13,6 +13,9 @@ SILENT, IDLE, WAITING, ADDRESSED, OBLIGED, AGREED = range(6)
 def rank_domains(ontologies: Array, state: Record, frames: Array) -> int:
     """Give each frame its `due` and `rank`. Those of the highest, which it returns, may speak."""
     highest = SILENT
+    for domain in range(len(frames)):  # "nothing more" is no goodbye while a domain still waits
+        if domain != state.focus and frames[domain].touched and frames[domain].awaits:
+            frames[state.focus].declined = 0
     for domain in range(len(frames)):
         frame, is_focus = frames[domain], domain == state.focus
         frame.rank = SILENT

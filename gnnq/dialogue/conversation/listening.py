@@ -33,7 +33,7 @@ def note_subject(ontology: Record, table: Table, frame: Record, marks: Array) ->
         row, frame.spoken_is_offer = row_named(ontology, table, frame, marks, name), 1
     frame.wants_alternatives = frame.surveyed = 0
     if name != NO_VALUE and row >= 0:
-        frame.subject = row
+        frame.subject, frame.subject_in_doubt = row, 0
         frame.requested[ontology.name_slot] = 0
         mark(ontology, marks, row, SEEN, True)
         if frame.spoken_is_offer:
@@ -59,15 +59,18 @@ def converse(ontology: Record, table: Table, frame: Record, marks: Array, nbest:
     is_said_again = begin_turn(ontology, frame, nbest)
     collect_terms(ontology, frame)
     frame.has_absent = frame.overflowed = 0
-    bare_no = mentions = 0.0
+    bare_no = mentions = orders = 0.0
     for i in range(len(nbest)):
         act, score = nbest[i].act, nbest[i].score
         frame.labels[_weigh(ontology, table, frame, act, score).value] += score
         mentions += score * (act.count > 0)
+        orders += score * _has_order(act)
         bare_no += score * (act.kind == Kind.NEGATE and act.count == 0)
         _note_clear_items(ontology, table, frame, marks, nbest, act)
     update_beliefs(ontology, frame)
     accept_wishes(ontology, frame)
+    if orders > CLEAR:  # "the cheapest" means the first again, whatever has been offered since
+        frame.search_changed, frame.is_new_search, frame.surveyed = 1, 1, 0
     frame.awaits |= mentions > CLEAR
     frame.declined = bare_no > SURE and frame.spoken.kind == Kind.REQMORE
     was_offer = frame.spoken_is_offer and frame.spoken.kind == Kind.INFORM and frame.spoken_row >= 0
@@ -108,6 +111,14 @@ def _weigh(ontology: Record, table: Table, frame: Record, act: Record, score: fl
     if acts.value_of(act, ontology.name_slot) >= 0 or (asks and not states):
         return Method.BY_NAME
     return Method.BY_CONSTRAINTS if states else Method.NONE
+
+
+@jit
+def _has_order(act: Record) -> bool:
+    for i in range(act.count):
+        if act.items[i].op == Op.LOWEST or act.items[i].op == Op.HIGHEST:
+            return True
+    return False
 
 
 @jit
@@ -238,10 +249,12 @@ def _update_subject(ontology: Record, table: Table, frame: Record, marks: Array)
         row = row_named(ontology, table, frame, marks, 0 + name.v1)
         frame.subject_was_named |= row != frame.subject
         frame.subject, frame.wants_alternatives, frame.surveyed = row, 0, 0
+        frame.subject_in_doubt = 0
     elif is_searching:
         forget(ontology, frame, name_slot)
         if frame.subject_was_named:
             frame.subject, frame.subject_was_named, frame.surveyed = -1, 0, 0
+    frame.subject_in_doubt |= frame.has_absent
     frame.answer_due = frame.subject >= 0 and (is_named or (asks and not is_searching))
     if frame.has_absent and frame.absent.slot == name_slot:  # its questions go with it
         for slot in range(ontology.num_requestable):

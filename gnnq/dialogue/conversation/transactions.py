@@ -131,7 +131,8 @@ def may_call(ontology: Record, frame: Record) -> bool:
     for slot in range(ontology.num_requestable, ontology.num_slots):
         if need_of(ontology, frame, slot) != Need.NOT.value and 0 < frame.slots[slot].p1 < CERTAIN:
             return False
-    is_asked_for = frame.intent_is_sure and frame.intent_row == frame.subject
+    is_same = frame.intent_row == frame.subject and not frame.subject_in_doubt
+    is_asked_for = frame.intent_is_sure and is_same
     is_open = frame.spoken.kind == Kind.PROPOSE  # a read-back, once begun, needs its answer
     return bool(is_asked_for and not (is_open or ontology.transactions[frame.intent].read_back))
 
