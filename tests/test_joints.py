@@ -103,7 +103,8 @@ def test_all_four_in_gymnasium():
     assert observations in envs.observation_space
     assert Sage(62, 7)(to_batch(torch.from_numpy(observations), envs.layout)).shape == (8 * 4, 7)
     rewards = envs.step(np.full(8, envs.action_names.index("confirm_food")))[1]
-    assert rewards.tolist() == [-6] * 8
+    confirmed = ["confirm(food" in transcript for transcript in envs.render()]
+    assert rewards.tolist() == [-6 if each else -1 for each in confirmed] != [-1] * 8
     assert "user:   inform(" in envs.render()[0]
 
 

@@ -44,6 +44,12 @@ def jit(function: Function) -> Function:
     return cast(Function, register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function))
 
 
+def inline(function: Function) -> Function:
+    """As `jit`, for one that takes a tuple of many arrays, which each call would otherwise copy."""
+    options = OPTIONS | {"no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, register_jitable(**options)(function))
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call from Python, and keep the result on disk if it can."""
     if CACHE is None or config.DISABLE_JIT:  # type: ignore[attr-defined]
@@ -87,7 +93,9 @@ class _CompileNotice(event.Listener):
         if not self.said and event.data["dispatcher"].py_func.__module__.startswith("gnnq."):
             self.said = True
             often = "once" if CACHE else "each time, until NUMBA_CACHE_DIR is a writable folder"
-            print(f"gnnq: compiling the dialogue engine ({often}, about 30 s)...", file=sys.stderr)
+            print(
+                f"gnnq: compiling the dialogue engine ({often}, about a minute)...", file=sys.stderr
+            )
 
     def on_end(self, event: event.Event) -> None:
         pass

@@ -8,11 +8,12 @@ from gnnq.dialogue.acts import DONTCARE, HYPOTHESIS, NUMBER, UNKNOWN, Op
 from gnnq.dialogue.compiled import Array, Record
 from gnnq.dialogue.conversation.prospects import MAX_WISHES
 from gnnq.dialogue.hypotheses import in_own_terms, place_of
+from gnnq.dialogue.namesakes import with_full_names
 from gnnq.dialogue.notation import KIND_NAMES, KINDS, Act, Item, decode_item, encode, write
 from gnnq.dialogue.reply import Notes
 from gnnq.dialogue.routing import INTENT_MARK, TOPIC_MARK, Routed, Router, Said, as_meant, directory
 from gnnq.dialogue.system import MASK, NOTE, TRACK, System
-from gnnq.dialogue.wishes import Coder, namesakes
+from gnnq.dialogue.wishes import Coder
 from gnnq.domain import Role
 from gnnq.domain.domain import key
 from gnnq.errors import GnnqError, unknown
@@ -74,7 +75,8 @@ class Listener:
         part, coded = self.domain.parts[domain], _hypotheses(scores)
         coder = Coder(part, self.notes.texts, is_task=self.domain.is_task)
         for target, said in zip(coded["act"], acts, strict=True):
-            meant = self._with_full_names(domain, said)
+            meant, guessed = with_full_names(self.system, self.lane, domain, said)
+            self.guessed |= guessed
             coder.receipt = self._receipt(domain, meant)
             write(target, *coder.act(meant, self.said in QUESTIONS))
         self.ignored += coder.unused
@@ -83,30 +85,6 @@ class Listener:
         self.system.listen(self.lane, coded, domain, steps)
         if self.system.frames["overflowed"][self.lane, domain]:
             raise GnnqError(f"A dialogue can hold at most {MAX_WISHES} wishes, names aside.")
-
-    def _with_full_names(self, domain: int, said: Said) -> Said:
-        """A name that several rows share, as "Ace" for "Ace (north)", stands for one of them."""
-        part, items = self.domain.parts[domain], []
-        for original, item in said.items:
-            rows = namesakes(part, item)
-            if rows and item.op == "=":
-                rows = [self._likeliest(domain, rows, said)]
-                self.guessed.add(original)
-            names = [part.record(row)["name"] for row in rows]
-            full = [Item(item.slot, name, item.relation) for name in names]
-            items += [(original, each) for each in full or [item]]
-        return Said(said.kind, items)
-
-    def _likeliest(self, domain: int, rows: list[int], said: Said) -> int:
-        """Best is one that fits the rest of the act, then the subject, then a match."""
-        part, subject = self.domain.parts[domain], self.system.frames["subject"][self.lane, domain]
-        coded = (each for _, item in said.items for each in Coder(part, []).item(item) or ())
-        values = [each for each in coded if each[0] >= 0 and each[1] < len(part.constraints)]
-        fits = sum((part.cells[rows, w[1]] == w[0]) == (w[2] == Op.EQUAL) for w in values)
-        is_known = self.system.frames["touched"][self.lane, domain]
-        matches = self.system.rows_meeting_wishes(self.lane, domain) if is_known else []
-        merits = 4 * fits + 2 * np.equal(rows, subject if is_known else -1) + np.isin(rows, matches)
-        return rows[int(np.argmax(merits))]
 
     def _receipt(self, domain: int, said: Said) -> Container[str]:
         """What can be asked about the last transaction, unless the act names another entity."""

@@ -6,7 +6,7 @@ from gnnq.dialogue import state as frames
 from gnnq.dialogue.actions import is_masked, is_sensible, perform
 from gnnq.dialogue.acts import Kind
 from gnnq.dialogue.beliefs import rank_values
-from gnnq.dialogue.compiled import Array, Record, jit
+from gnnq.dialogue.compiled import Array, Record, inline, jit
 from gnnq.dialogue.conversation.focus import rank_domains
 from gnnq.dialogue.conversation.listening import converse, note_subject
 from gnnq.dialogue.conversation.promises import FREE, is_reasonable
@@ -35,17 +35,17 @@ class Side(NamedTuple):
     marks: Array  # [lanes, bytes]: the rows that are seen and refused
 
 
-@jit
+@inline
 def ontology_in_focus(side: Side, lane: int) -> Record:
     return side.ontologies[side.states[lane].focus]
 
 
-@jit
+@inline
 def frame_in_focus(side: Side, lane: int) -> Record:
     return side.frames[lane, side.states[lane].focus]
 
 
-@jit
+@inline
 def reset(side: Side, lane: int) -> None:
     """Only the first frame is made ready. Any other is when the dialogue first touches it."""
     state = side.states[lane]
@@ -58,20 +58,20 @@ def reset(side: Side, lane: int) -> None:
         side.marks[lane, byte] = 0
 
 
-@jit
+@inline
 def _reset_frame(side: Side, lane: int, domain: int) -> None:
     side.frames[lane, domain].conversational = side.states[lane].conversational
     frames.reset(side.ontologies[domain], side.frames[lane, domain])
 
 
-@jit
+@inline
 def touch(side: Side, lane: int, domain: int) -> None:
     if not side.frames[lane, domain].touched and domain != side.states[lane].focus:
         _reset_frame(side, lane, domain)
     side.frames[lane, domain].touched = 1
 
 
-@jit
+@inline
 def note_spoken(side: Side, lane: int) -> None:
     """Enter the system's act into the history, once it has gone out."""
     ontology, frame = ontology_in_focus(side, lane), frame_in_focus(side, lane)
@@ -82,7 +82,7 @@ def note_spoken(side: Side, lane: int) -> None:
         side.states[lane].turn += 1
 
 
-@jit
+@inline
 def listen(side: Side, lane: int, domain: int, nbest: Array) -> None:
     """Track what the user's answer says about one domain."""
     state, frame = side.states[lane], side.frames[lane, domain]
@@ -95,7 +95,7 @@ def listen(side: Side, lane: int, domain: int, nbest: Array) -> None:
         track(side.ontologies[domain], side.table, frame, nbest)
 
 
-@jit
+@inline
 def refresh(side: Side, lane: int) -> None:
     """Work out all that follows from the beliefs, after they were written from outside."""
     for domain in range(len(side.ontologies)):
@@ -112,7 +112,7 @@ def refresh(side: Side, lane: int) -> None:
     write_mask(side, lane)
 
 
-@jit
+@inline
 def write_mask(side: Side, lane: int) -> None:
     """Work out which actions are now allowed."""
     state, mask = side.states[lane], side.masks[lane]
@@ -121,11 +121,18 @@ def write_mask(side: Side, lane: int) -> None:
         for i in range(len(mask)):
             action = side.actions[i]
             mask[i] = not is_masked(state, action.verb) or is_sensible(ontology, frame, action)
-        return
-    highest = rank_domains(side.ontologies, state, side.frames[lane])
+    else:
+        _keep_promises(side.ontologies, state, side.frames[lane], side.actions, mask)
+
+
+@jit
+def _keep_promises(
+    ontologies: Array, state: Record, own: Array, actions: Array, mask: Array
+) -> None:
+    highest = rank_domains(ontologies, state, own)
     for i in range(len(mask)):
-        action = side.actions[i]
-        ontology, frame = side.ontologies[action.domain], side.frames[lane, action.domain]
+        action = actions[i]
+        ontology, frame = ontologies[action.domain], own[action.domain]
         if frame.rank < highest or not is_masked(state, action.verb):
             mask[i] = frame.rank == highest
         elif frame.due == FREE:
@@ -135,7 +142,7 @@ def write_mask(side: Side, lane: int) -> None:
             mask[i] = (action.verb == frame.due and not is_other) or action.verb == Verb.OFFER
 
 
-@jit
+@inline
 def choose(side: Side, lane: int, action: int) -> int:
     """The summary action that a `Builtin` picks from the mask. Any other action stays as it is."""
     mask = side.masks[lane]
@@ -144,7 +151,7 @@ def choose(side: Side, lane: int, action: int) -> int:
     return random_action(frame_in_focus(side, lane), mask) if action == Builtin.RANDOM else action
 
 
-@jit
+@inline
 def speak(side: Side, lane: int, action: int) -> int:
     """Carry out a summary action or a `Builtin`'s choice, and return the action."""
     action = choose(side, lane, action)
@@ -165,7 +172,7 @@ def speak(side: Side, lane: int, action: int) -> int:
     return action
 
 
-@jit
+@inline
 def _move_focus(side: Side, lane: int, domain: int) -> None:
     state, left = side.states[lane], frame_in_focus(side, lane)
     if domain != state.focus:

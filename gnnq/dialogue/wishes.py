@@ -66,15 +66,6 @@ def codebook(domain: Domain) -> Codebook:
     return _BOOKS[domain]
 
 
-def namesakes(domain: Domain, item: Item) -> list[int]:
-    """The rows that a name stands for, if the table has it only with an ending for each."""
-    place, word = len(domain.constraints), key(item.value or "")
-    if place_of(item.slot, domain) != place or word in domain.slots[place].codes:
-        return []
-    rows = codebook(domain).namesakes.get(word, [])
-    return rows if item.op == "=" or (item.op == "!=" and len(rows) <= MAX_ITEMS // 2) else []
-
-
 class Coder:
     """Codes the acts of one dialogue in one domain.
 

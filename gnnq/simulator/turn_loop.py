@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gnnq.dialogue import turn
 from gnnq.dialogue.acts import Kind
-from gnnq.dialogue.compiled import Array, Record, jit, kernel, record
+from gnnq.dialogue.compiled import Array, Record, inline, jit, kernel, record
 from gnnq.dialogue.rng import STREAM, branch
 from gnnq.dialogue.rule_policies import Builtin
 from gnnq.dialogue.tables import Table
@@ -102,7 +102,7 @@ def run_phases(
     return True
 
 
-@jit
+@inline
 def _start(side: Side, world: World, conditions: Record, i: int) -> None:
     queue, lane, user, state = world.queue[0], world.lanes[i], world.users[i], side.states[i]
     seed = branch(queue.seed, queue.started)
@@ -123,7 +123,7 @@ def _start(side: Side, world: World, conditions: Record, i: int) -> None:
         user_turn(ontology, user, frame.spoken, False)
 
 
-@jit
+@inline
 def _answer(side: Side, world: World, conditions: Record, i: int, step: Record) -> None:
     """The system has spoken: let the user answer, or end the dialogue and judge it."""
     ontology, frame = turn.ontology_in_focus(side, i), turn.frame_in_focus(side, i)

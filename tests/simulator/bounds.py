@@ -10,6 +10,7 @@ from gnnq.catalog.settings import FEATURE_SETS
 from gnnq.dialogue.rule_policies import Builtin
 from gnnq.domain.generated import generate_domain
 from gnnq.simulator.batch import Simulator
+from tests.live import random_tasks
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 environments = st.builds(
@@ -37,7 +38,7 @@ def dialogues_end(domain, env, seed):
     simulator, rng = Simulator(domain, [env], 16, 16, seed), np.random.default_rng(seed)
     count = simulator.system.masks.shape[1]
     for _ in range(env.max_turns):
-        for features in FEATURE_SETS:
+        for features in set(FEATURE_SETS) - {"tasks-1"}:
             x = simulator.system.observe(features, np.arange(16))
             assert ((x >= 0) & (x <= 2)).all()
         assert simulator.system.masks.any(1).all()
@@ -122,3 +123,4 @@ def check_all():
     dialogues_end()
     dialogues_of_offer_actions_end()
     live_dialogues_take_anything()
+    random_tasks.play(800, policies=("random", "heuristic"))

@@ -40,10 +40,10 @@ def scripted(simulator, rng):
     )
 
 
-def describe(simulator):
-    """Per-dialogue and per-act observations of the lanes as they stand."""
+def describe(simulator, running):
+    """Per-dialogue and per-act observations of the running lanes as they stand."""
     users, nbests = simulator.users, simulator.nbests
-    goal, first = users["constraints"], simulator.lanes["turns"] == 1
+    goal, first = users["constraints"], running[simulator.lanes["turns"][running] == 1]
     dontcares = (goal["items"]["value"][:, :3] == DONTCARE).sum(1)
     lengths = simulator.lanes["hypotheses"]
     listed = np.arange(6) < lengths[:, None]
@@ -64,12 +64,12 @@ def describe(simulator):
         "goal_constraints": goal["count"][first],
         "goal_dontcares": dontcares[first],
         "goal_requests": users["requests"]["count"][first],
-        "user_acts": np.array(KIND_NAMES)[users["reply"]["kind"]],
-        "nbest_length": lengths.copy(),
-        "top1_error": ~right,
-        "truth_in_nbest": is_true.any(1),
-        "top_confidence_right": scores.max(1)[right],
-        "top_confidence_wrong": scores.max(1)[~right],
+        "user_acts": np.array(KIND_NAMES)[users["reply"]["kind"][running]],
+        "nbest_length": lengths[running],
+        "top1_error": ~right[running],
+        "truth_in_nbest": is_true.any(1)[running],
+        "top_confidence_right": scores.max(1)[running][right[running]],
+        "top_confidence_wrong": scores.max(1)[running][~right[running]],
     }
 
 
@@ -82,8 +82,7 @@ def simulate(env, short, policy):
     names = np.array(simulator.system.actions)
     while not simulator.finished:
         running = simulator.running
-        view = type("View", (), {n: getattr(simulator, n)[running] for n in PARTS})
-        turn = describe(view)
+        turn = describe(simulator, running)
         if policy == "scripted":
             actions = scripted(simulator, rng)
         else:
@@ -103,9 +102,6 @@ def simulate(env, short, policy):
         seen.append(turn)
         simulator.fill()
     return {name: np.concatenate([turn[name] for turn in seen]) for name in seen[0]}
-
-
-PARTS = ["users", "nbests", "lanes"]
 
 
 @functools.cache
