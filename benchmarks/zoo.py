@@ -79,7 +79,8 @@ def build(name):
             gnnq.DQN.from_pretrained("gnn-plus.universal", **settings), tag, SPECIALISING[tag]
         )
     dialogues = 50_000 if tag == "CamRestaurants" else 100_000
-    module = gnnq.DQN.from_recipe(recipe, **long_run(dialogues), **STEADY_TARGETS)
+    # In a long run useless edges fall without a cutoff, and with one the graph ends up denser.
+    module = gnnq.DQN.from_recipe(recipe, **long_run(dialogues), **STEADY_TARGETS, edge_cutoff=0)
     return train(module, tag, dialogues)
 
 
