@@ -169,6 +169,9 @@ def live():
             reporting.append(cpu_seconds(live.finish, dialogue, each.success))
 
     reporting, student = [], gnnq.Companion.from_recipe("gnn-plus-taught")
+    gnnq.LiveCompanion(gnnq.Companion.from_recipe("gnn-plus-taught"), domain).start().respond(
+        "hello()"
+    )  # so that no compiling is timed
     spent, scale = with_scale(cpu_seconds, teach, gnnq.LiveCompanion(student, domain))
     line(
         "one live turn, LiveCompanion, Laptops11",

@@ -206,6 +206,9 @@ def decode_item(item: Coded, domain: Domain, texts: Sequence[str] = ()) -> Item:
 
 def condition_text(items: Sequence[Coded], domain: Domain, texts: Sequence[str] = ()) -> str:
     """Such as "thai", "thai or greek" or ">=300 and <=500"."""
+    value, place, op, _, _ = items[0]
+    if len(items) == 1 and value >= 0 and op == Op.EQUAL:  # nearly always, so spare it the rest
+        return domain.all_slots[place].words[value]
     decoded, is_list = decode_items(items, domain, texts), domain.all_slots[items[0][1]].members
     values = (" and " if is_list else " or ").join(str(i.value) for i in decoded if i.op == "=")
     others = (f"{'not ' if i.negated else i.op}{i.value}" for i in decoded if i.op != "=")
