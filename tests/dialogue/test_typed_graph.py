@@ -12,7 +12,7 @@ NAMES = {"eat": "demo-restaurants", "pc": "demo-laptops"}
 def test_several_domains_have_the_parts_of_each_and_a_frame_each():
     parts = {name: gnnq.load_domain(source) for name, source in NAMES.items()}
     both, lane = gnnq.System(join("both", parts, {}, ""), 1), np.arange(1)
-    assert both.graph.counts == (2, 3 + 11)
+    assert both.graph.counts == (2, 3 + 11, 0, 0)
     assert (both.graph.edge_types[:2, :2] == [[NO_EDGE, EdgeType.I_TO_I], [3, NO_EDGE]]).all()
     assert (both.graph.edge_types[2:5, 5:] == NO_EDGE).all()
     assert both.frames.shape == (1, 2)

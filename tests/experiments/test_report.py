@@ -75,7 +75,8 @@ def test_the_page_keeps_text_as_text(cli, briefly_trained):
 
 def test_attention_is_a_distribution_over_the_other_nodes(briefly_trained):
     policy = briefly_trained("gnn-a")
-    shares = attention(policy, gnnq.sample_dialogues(policy)[0].turns[-1])
+    domain = gnnq.load_domain("demo-restaurants")
+    shares = attention(policy, gnnq.sample_dialogues(policy, domain)[0].turns[-1], domain)
     assert shares.sum(-1) == pytest.approx(1, abs=1e-5)
     assert not shares.diagonal(axis1=1, axis2=2).any()
 

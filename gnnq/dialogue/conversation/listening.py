@@ -17,7 +17,7 @@ from gnnq.dialogue.conversation.marks import REFUSED, SEEN, mark, refuse_name
 from gnnq.dialogue.conversation.prospects import accept_wishes, is_match, look_ahead
 from gnnq.dialogue.conversation.thresholds import CLEAR, SURE, score_of
 from gnnq.dialogue.conversation.transactions import hear_transactions
-from gnnq.dialogue.state import Method
+from gnnq.dialogue.state import COMPOUND, Method
 from gnnq.dialogue.tables import Table, cell, rows_with
 from gnnq.dialogue.tracker import begin_turn, questioned_slot, update_beliefs
 
@@ -240,7 +240,8 @@ def _update_subject(ontology: Record, table: Table, frame: Record, marks: Array)
     for slot in range(ontology.num_requestable):
         asks = asks or (frame.slots[slot].asked > 0 and frame.requested[slot] > CLEAR)
         frame.stated |= slot != name_slot and frame.slots[slot].evidence >= CLEAR
-    is_named = name.evidence > 0 and name.v1 >= 0 and is_accepted(ontology, frame, name_slot)
+    is_one_name = 0 <= name.v1 < COMPOUND
+    is_named = name.evidence > 0 and is_one_name and is_accepted(ontology, frame, name_slot)
     is_searching = frame.search_changed or frame.wants_alternatives
     if frame.stated and not is_match(ontology, table, frame, marks, 0 + frame.subject):
         is_searching = True
